@@ -22,6 +22,9 @@ from assocnet.core.files import expand_patterns, expand_resource_patterns, expan
 DEFAULT_CLOZE_STORE = Path("cloze.sqlite")
 # Stored with a build's settings. A build without it stored the share of bootstrap resamples as `stability`.
 STABILITY_MARKER = {"stability_method": "calibrated"}
+# Also stored with them, in later builds: the checksums of the files that they name, and the libraries' versions.
+FILES_KEY = "file_checksums"
+LIBRARIES_KEY = "library_versions"
 
 type Stage = Literal[
     "load", "hubs", "communities", "powerlaw", "siblings", "neighbours", "types", "cloze", "cooccurrence", "themes"
