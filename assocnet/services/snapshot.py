@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from assocnet.config.build import FILES_KEY
 from assocnet.core.errors import AssocnetError, InputError, UnknownNameError
 from assocnet.core.messages import OptionRef
 from assocnet.core.selection import POSITION, Selection
@@ -36,6 +37,8 @@ class Snapshot:
         self.store = store
         self.build = build
         self.settings: dict[str, Any] = json.loads(build["settings"])
+        # Shared files list these settings, and the checksum of a short exclusion file reveals its ids.
+        self.settings.pop(FILES_KEY, None)
         self.built_models: list[str] = json.loads(build["models"])
         self.imported_models: list[str] = json.loads(build["imported"])
         attribute_types = json.loads(build["attributes"])
