@@ -1,13 +1,14 @@
 """The record of every row that reading and cleaning dropped or changed."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from string.templatelib import Template
 
 import numpy as np
 import pandas as pd
 
+from assocnet.core.errors import format_list
 from assocnet.core.messages import Message
 
 _RECORDED_COLUMNS = ["file", "line", "stimulus", "raw"]
@@ -19,11 +20,16 @@ class CleaningLog:
 
     notes: list[str | Template] = field(default_factory=list)
     change_counts: Counter[str] = field(default_factory=Counter)  # changed answers by cleaning step
+    are_ids_replaced: bool = False  # the respondent ids are personal data, which neither the graph nor a note may hold
     _dropped: list[tuple[str, pd.DataFrame]] = field(default_factory=list)
 
     def add_note(self, note: str | Template) -> None:
         """Record a warning for the user."""
         self.notes.append(note)
+
+    def format_example_ids(self, ids: Iterable[str]) -> str:
+        """Return up to three respondent ids for a message, unless they are personal data."""
+        return "ids not shown" if self.are_ids_replaced else format_list(ids, 3)
 
     def extend(self, other: CleaningLog, note_prefix: str) -> None:
         """Append the records of `other`."""

@@ -20,6 +20,7 @@ from assocnet.loaders.cleaning.measures import parse_measures
 from assocnet.loaders.cleaning.non_answers import count_non_answers, sum_by_word
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX, is_blank, list_entries
+from assocnet.loaders.privacy import contains_personal_ids
 from assocnet.loaders.sources import Input, Source, find_sources
 from assocnet.loaders.tally import Tally, tally_answers
 
@@ -78,7 +79,7 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     # Screening uses only the answers that remain after the exclusions.
     exclusion_masks = _find_excluded(entries, roster.excluded_ids, options, cleaning_log)
     roster = replace(roster, withdrawn_words=_list_unique_words(entries, exclusion_masks["withdrawn"], options))
-    tallies = tally_answers(entries, exclusion_masks["withdrawn"], reading)
+    tallies = tally_answers(entries, exclusion_masks["withdrawn"], reading, roster.has_personal_ids)
     entries = cleaning_log.drop_entries(entries, exclusion_masks)
     entries, non_answer_table = _select_sample(entries, options, cleaning_log)
     if entries.empty:
@@ -146,10 +147,17 @@ def _read_entries(
         raise InputError(
             t"{OptionRef('shared_ids')} needs a column of respondent ids. Name it with {OptionRef('respondent')}."
         )
+    has_personal_ids = _has_personal_ids(tables, answer_sources + respondent_sources)
+    cleaning_log.are_ids_replaced = has_personal_ids and not options.respondent
+    if has_personal_ids and options.respondent:
+        cleaning_log.add_note(
+            t"The respondent ids appear to be personal data. The graph keeps them, because "
+            t"{OptionRef('respondent')} names their column."
+        )
     tables, copies = duplicates.drop_duplicates(tables, answer_sources, options, cleaning_log)
     are_ids_shared = options.shared_ids or bool(respondent_sources)
     id_aliases = respondents.disambiguate_respondent_ids(
-        tables, has_generated_ids, are_ids_shared, copies, options, cleaning_log
+        tables, has_generated_ids, are_ids_shared, copies, cleaning_log
     )
     entries = _concatenate_entries(tables)
     for source in respondent_sources:
@@ -160,9 +168,16 @@ def _read_entries(
         excluded_ids,
         list_identities(tables, answer_sources) if needs_identities or excluded_ids else [],
         [str(table["file"].iloc[0]) for table in tables if len(table) and table["respondent"].isna().all()],
-        respondents.are_ids_replaced(entries["respondent"].cat.categories, options),
+        cleaning_log.are_ids_replaced,
     )
     return entries, pd.DataFrame(reading), roster
+
+
+def _has_personal_ids(tables: list[pd.DataFrame], sources: list[Source]) -> bool:
+    """Return whether the ids of any of `tables` are personal data, under the name of any id column in `sources`."""
+    layouts = [source.layout for source in sources if "respondent" in source.layout.role_columns]
+    labels = {layout.header.names[layout.role_columns["respondent"]] for layout in layouts} or {""}
+    return any(contains_personal_ids(table["respondent"].cat.categories, label) for table in tables for label in labels)
 
 
 def _describe_reading(source: Source) -> list[dict[str, Any]]:
@@ -288,8 +303,8 @@ def _anonymise_ids(
 ) -> pd.Categorical:
     """Replace ids that are personal data by numbers, unless `options.respondent` is set, and sort the categories."""
     ids = categorical.remove_unused_categories(ids)
-    if roster.has_personal_ids or respondents.are_ids_replaced(ids.categories, options):
+    if roster.has_personal_ids or (not options.respondent and contains_personal_ids(ids.categories)):
         exclusions.check_replacement_numbers(roster.excluded_ids, all_ids, ids.categories)
-        cleaning_log.add_note("The respondent ids are names or contact details, and were replaced by numbers.")
+        cleaning_log.add_note("The respondent ids are personal data, such as names, and were replaced by numbers.")
         ids = categorical.create_from_codes(ids.codes, [str(index + 1) for index in range(len(ids.categories))])
     return categorical.map_values(ids, str)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from assocnet.loaders.privacy import contains_personal_ids
-
 _HASH_MULTIPLIER = np.uint32(0x9E3779B1)
 
 
@@ -19,12 +17,14 @@ class Tally:
     is_withdrawn: np.ndarray
 
 
-def tally_answers(entries: pd.DataFrame, is_withdrawn: np.ndarray, reading_table: pd.DataFrame) -> dict[str, Tally]:
+def tally_answers(
+    entries: pd.DataFrame, is_withdrawn: np.ndarray, reading_table: pd.DataFrame, has_personal_ids: bool
+) -> dict[str, Tally]:
     """Return the tally of each answer sheet, by the sheet's name."""
     keys = _hash_values(entries["stimulus"].array) * _HASH_MULTIPLIER + _hash_values(entries["raw"].array)
     ids = entries["respondent"].array
     names_with_ids = set(reading_table["file"][reading_table["item"] == "respondent"])
-    if names_with_ids and not contains_personal_ids(ids.categories):
+    if names_with_ids and not has_personal_ids:
         local_ids = [str(text).rpartition(":")[2] for text in ids.categories]  # without a file's prefix
         has_id = entries["file"].isin(names_with_ids).to_numpy()
         keys = np.where(has_id, keys * _HASH_MULTIPLIER + _hash_values(ids, local_ids), keys)

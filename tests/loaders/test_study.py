@@ -63,6 +63,37 @@ def test_email_and_ip_addresses_are_not_stored_by_default(content, db):
     assert "example.org" not in graph_text
 
 
+def write_answers_with_ids(label, ids):
+    rows = [f"{value},{cue},{cue}{index % 3}x" for index, value in enumerate(ids) for cue in ("sea", "sun")]
+    return write_file("a.csv", "\n".join([f"{label},stimulus,reaction", *rows, ""]))
+
+
+STUDENT_NUMBERS = [str(20231000 + 7 * index) for index in range(8)]
+
+
+@pytest.mark.parametrize(
+    ("label", "ids", "is_replaced"),
+    [
+        *((label, STUDENT_NUMBERS, True) for label in ("student_id", "StudentNumber", "Matrikelnummer", "学号")),
+        ("student", [f"s{number}" for number in STUDENT_NUMBERS], True),
+        ("username", [f"{letter}{letter}x{index}" for index, letter in enumerate("abcdefgh")], True),
+        ("student_id", [f"S{number:03}" for number in range(11, 19)], False),
+        ("participant", STUDENT_NUMBERS, False),
+    ],
+)
+def test_ids_are_replaced_if_their_label_and_values_are_personal(label, ids, is_replaced):
+    answers = load_study([write_answers_with_ids(label, ids)], ReadOptions()).responses.answers
+    assert set(answers["respondent"]) == (set("12345678") if is_replaced else set(ids))
+
+
+def test_student_numbers_join_and_exclude_but_are_not_stored(db):
+    answers = write_answers_with_ids("id", STUDENT_NUMBERS)
+    people = write_file("b.csv", "student_id,age\n" + "".join(f"{number},21\n" for number in STUDENT_NUMBERS[:6]))
+    get_rows("build", answers, "--respondents", people, "--exclude", STUDENT_NUMBERS[0], "--db", db)
+    assert len(get_rows("query", "MATCH ()-[r:RESPONSE]->() WHERE r.age = 21 RETURN r.age", "--db", db)) == 10
+    assert "20231" not in str(get_rows("query", "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN n, r", "--db", db))
+
+
 @pytest.mark.parametrize(
     ("content", "options"),
     [

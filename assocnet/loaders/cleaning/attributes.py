@@ -12,7 +12,6 @@ from assocnet.core.messages import OptionRef
 from assocnet.core.text import normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning.attribute_codes import find_attribute_codes
-from assocnet.loaders.cleaning.respondents import format_example_ids
 from assocnet.loaders.cleaning.words import create_missing_answer_predicate
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX
@@ -45,7 +44,7 @@ def clean_attributes(entries: pd.DataFrame, options: ReadOptions, cleaning_log: 
             entries = entries.drop(columns=column_name)
         else:
             column = _remove_missing_codes(name, column, recoding, cleaning_log)
-            column = _fill_missing_values(name, column, entries["respondent"].array, options, cleaning_log)
+            column = _fill_missing_values(name, column, entries["respondent"].array, cleaning_log)
             entries = entries.assign(**{column_name: column})
     return entries
 
@@ -97,7 +96,7 @@ def _recode_values(column: pd.Categorical, recoding: dict[str, str], options: Re
 
 
 def _fill_missing_values(
-    name: str, column: pd.Categorical, respondent_ids: pd.Categorical, options: ReadOptions, cleaning_log: CleaningLog
+    name: str, column: pd.Categorical, respondent_ids: pd.Categorical, cleaning_log: CleaningLog
 ) -> pd.Categorical:
     """Fill a respondent's missing values from their other rows, if those rows agree."""
     # A run of rows with the same respondent and value needs only one lookup.
@@ -110,8 +109,7 @@ def _fill_missing_values(
     is_conflict = is_known & (code_by_respondent[respondent_codes] != codes)
     inconsistent_respondents = np.unique(respondent_codes[is_conflict])
     if len(inconsistent_respondents):
-        all_ids = respondent_ids.categories
-        examples = format_example_ids(all_ids[inconsistent_respondents], all_ids, options)
+        examples = cleaning_log.format_example_ids(respondent_ids.categories[inconsistent_respondents])
         cleaning_log.add_note(
             f"{name} differs between the rows of {len(inconsistent_respondents):,} respondents ({examples}). "
             "Each answer keeps the value in its row; if these are different people, give them different ids."

@@ -78,7 +78,7 @@ def check_replacement_numbers(excluded_ids: set[str], all_ids: pd.Index, numbere
         if re.fullmatch(r"[0-9]{1,9}", listed_id) and 1 <= (number := int(listed_id)) <= len(all_ids):
             candidate = (numbered_ids if number <= len(numbered_ids) else all_ids)[number - 1]
             raise InputError(
-                f"The exclusion list has {listed_id!r}, a number that the graph shows in place of a name or an "
-                f"address. With the current inputs it denotes {candidate!r}, but the numbers change between builds. "
+                f"The exclusion list has {listed_id!r}, a number that the graph shows in place of a personal "
+                f"id. With the current inputs it denotes {candidate!r}, but the numbers change between builds. "
                 "Write the id exactly as in the data."
             )

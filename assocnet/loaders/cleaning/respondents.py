@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from assocnet.loaders.formats.sheet import Sheet
 from assocnet.loaders.layouts.detection import list_header_candidates
 from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX, read_data_rows
 from assocnet.loaders.layouts.layout import Layout, find_attribute_columns
-from assocnet.loaders.privacy import SAMPLE_SIZE, contains_personal_ids
+from assocnet.loaders.privacy import is_issued_id_label
 from assocnet.loaders.resources.side_tables import read_ids
 
 _WHOLE_NUMBER_PATTERN = re.compile(r"(\d+)[.,]0?0?")
@@ -49,6 +48,8 @@ def detect_respondent_layout(sheet: Sheet, options: ReadOptions) -> Layout | Non
     """Return the layout of a sheet with an id column and at least one attribute, or else None."""
     for header in list_header_candidates(sheet):
         column_name = options.respondent if header.find_candidates("respondent", options.respondent) else None
+        if column_name is None and not header.find_candidates("respondent"):
+            column_name = next(filter(is_issued_id_label, header.names[:1]), None)
         if header.find_candidates("respondent", column_name):
             id_index = header.find_column("respondent", column_name) or 0
             if attribute_columns := find_attribute_columns(header, options, {id_index}):
@@ -63,7 +64,6 @@ def disambiguate_respondent_ids(
     has_generated_ids: list[bool],
     are_ids_shared: bool,
     duplicates: list[Duplicate],
-    options: ReadOptions,
     cleaning_log: CleaningLog,
 ) -> dict[str, str]:
     """Prefix each id that denotes different people in several `tables` with its file name, in place.
@@ -77,7 +77,7 @@ def disambiguate_respondent_ids(
     file_counts.subtract(item.retained_id for item in duplicates if item.respondent_id == item.retained_id)
     repeated_ids = {respondent for respondent, file_count in file_counts.items() if file_count > 1}
     if repeated_ids and not are_ids_shared and not all(has_generated_ids):
-        examples = format_example_ids(sorted(repeated_ids), list(file_counts), options)
+        examples = cleaning_log.format_example_ids(sorted(repeated_ids))
         cleaning_log.add_note(
             t"{len(repeated_ids):,} respondent ids ({examples}) occur in more than one "
             t"file, and were treated as different people. If an id is the same person in every file, "
@@ -114,15 +114,15 @@ def join_respondent_table(
     ids = entries["respondent"].array
     row_by_id = table.index.get_indexer(ids.categories)
     if not (row_by_id >= 0).any():
-        table_examples = format_example_ids(table.index, table.index, options)
-        answer_examples = format_example_ids(ids.categories, ids.categories, options)
+        table_examples = cleaning_log.format_example_ids(table.index)
+        answer_examples = cleaning_log.format_example_ids(ids.categories)
         raise InputError(
             t"None of the ids in {sheet.name} ({table_examples}) is among the answers' "
             t"({answer_examples}). Name the column that both share with {OptionRef('respondent')}."
         )
     unmatched_ids = ids.categories[row_by_id < 0]
     if len(unmatched_ids):
-        examples = format_example_ids(unmatched_ids, ids.categories, options)
+        examples = cleaning_log.format_example_ids(unmatched_ids)
         cleaning_log.add_note(f"{len(unmatched_ids):,} respondents ({examples}) have no row in {sheet.name}.")
     row_indices = np.append(row_by_id, -1)[ids.codes]
     for name in table:
@@ -149,19 +149,6 @@ def _read_respondent_table(sheet: Sheet, layout: Layout, options: ReadOptions) -
         lines = format_list(rows.lines[ids == duplicate_id])
         raise InputError(f"{sheet.name}, lines {lines}: respondent {duplicate_id!r} has rows that differ. Keep one.")
     return table
-
-
-def format_example_ids(examples: Iterable[str], all_ids: Sequence[str], options: ReadOptions) -> str:
-    """Return up to three of `examples` for a message, unless `all_ids` are personal data that will be replaced."""
-    return "ids not shown" if are_ids_replaced(all_ids, options) else format_list(examples, 3)
-
-
-def are_ids_replaced(ids: Sequence[str], options: ReadOptions) -> bool:
-    """Return whether the distinct `ids` are personal data, which the graph replaces by numbers."""
-    # A file prefix would hide the form of a name or an address.
-    return not options.respondent and (
-        contains_personal_ids(ids) or contains_personal_ids([value.rpartition(":")[2] for value in ids[:SAMPLE_SIZE]])
-    )
 
 
 def screen_respondents(entries: pd.DataFrame, options: ReadOptions) -> dict[str, np.ndarray]:
