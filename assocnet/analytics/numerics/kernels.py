@@ -2,16 +2,30 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, cast, override
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 from scipy import sparse
+
+from assocnet.core import version
 
 Adjacency = tuple[np.ndarray, np.ndarray]  # `indptr` and `indices` of a compressed sparse matrix
 
 _CACHE_LINE_BYTES = 64
+
+
+class _VersionedCache(FunctionCache):
+    """A cache whose key includes the package's version.
+
+    Numba checks only the kernel's own file, so it would keep the old code of a function inlined from another file.
+    """
+
+    @override
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        return (*super()._index_key(sig, codegen), version.__version__)
 
 
 def compile_kernel[F: Callable[..., Any]](function: F) -> F:
@@ -21,7 +35,7 @@ def compile_kernel[F: Callable[..., Any]](function: F) -> F:
     """
     kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)  # type: ignore[call-overload]
     with suppress(RuntimeError):
-        kernel.enable_caching()
+        kernel._cache = _VersionedCache(function)
     return cast(F, kernel)
 
 
