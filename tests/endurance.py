@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from neo4j.exceptions import DatabaseError
 
 import assocnet
@@ -260,6 +261,7 @@ def build_on_full_neo4j_disk(cases=FULL_DISK_CASES):
             outcomes[server.status()["status"]] += 1
             filler.unlink()  # Neo4j's shutdown waits for space to flush its page cache
             server.stop()
+            outcomes["repaired"] += bool(server.repair())
             server.start()
             assert read_graph(db) == graphs["b.csv"]
             outcomes["staged"] += count_staged_items(db) > 0
@@ -270,7 +272,7 @@ def build_on_full_neo4j_disk(cases=FULL_DISK_CASES):
 
 
 def write_until_log_fails():
-    """Commit on a full disk until a log write fails, tear a checkpoint, and check that a restart keeps each commit."""
+    """Commit on a full disk until a log write fails, tear a checkpoint, and check that a repair keeps each commit."""
     with start_server_on_tmpfs() as (server, graphs, filler):
         db = server.status()["db"]
         fill_disk(filler, 0)
@@ -288,6 +290,18 @@ def write_until_log_fails():
         checkpoints = (directory / "checkpoint.0").read_bytes()
         checkpoints = checkpoints[: log_repair.find_checkpoints_end(checkpoints)]
         (directory / "checkpoint.0").write_bytes(checkpoints + checkpoints[log_repair.HEADER_BYTES :][:200])
+        with pytest.raises(assocnet.AssocnetError, match="assocnet server repair"):
+            server.start()
+        server.stop()
+        damaged_logs = {path: path.read_bytes() for path in directory.iterdir()}
+        fill_disk(filler, 0)
+        with pytest.raises(assocnet.AssocnetError, match="Could not copy"):
+            server.repair()
+        assert {path: path.read_bytes() for path in directory.iterdir()} == damaged_logs
+        filler.unlink()
+        rows = server.repair()
+        assert [Path(row["backup"]).read_bytes() for row in rows] == [damaged_logs[Path(row["file"])] for row in rows]
+        assert len(rows) == 2
         server.start()
         with open_driver(db) as driver:
             assert driver.execute_query("MATCH (n:Row) RETURN count(n)").records[0][0] == 3000 * commit_count

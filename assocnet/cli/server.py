@@ -29,6 +29,16 @@ def run_stop() -> Any:
     return [assocnet.LocalServer().stop()]
 
 
+@add_command("repair", group=_SERVER)
+def run_repair() -> Any:
+    """Repair the stopped server's logs after a full disk. It copies them first.
+
+    \b
+    assocnet server stop && assocnet server repair && assocnet server start
+    """
+    return assocnet.LocalServer().repair()
+
+
 @add_command("status", group=_SERVER)
 def run_status() -> Any:
     """Whether the server is running, and where."""

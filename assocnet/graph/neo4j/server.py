@@ -34,6 +34,10 @@ START_TIMEOUT_SECONDS = 180
 STOP_TIMEOUT_SECONDS = 120
 _POLL_INTERVAL_SECONDS = 0.1
 _INITIAL_STATE: dict[str, Any] = {"port": INITIAL_PORT, "heap": INITIAL_HEAP, "version": INITIAL_VERSION}
+_REPAIR_ADVICE = (
+    "If the disk has been full, free some space. Then run `assocnet server stop`, `assocnet server repair` and "
+    "`assocnet server start`."
+)
 _OPENED_JAVA_PACKAGES = ["java.nio", "java.io", "sun.nio.ch", "java.util.concurrent"]
 
 
@@ -53,13 +57,13 @@ class LocalServer:
         self.password_file = self.home / "password"
         self._state_file = self.home / "state.json"
         self._log_file = self.home / "console.log"
+        self._lock_file = self.home / "start.lock"
 
     @uses_options(ServerOptions)
     def start(self, port: int | None = None, heap: str | None = None, version: str | None = None) -> dict[str, Any]:
         """Start the server unless it is running, and wait until it accepts connections.
 
-        The first start downloads Neo4j and generates a password. Each start removes what a write to a full disk has
-        left at the end of Neo4j's logs, with a warning, and keeps every committed transaction.
+        The first start downloads Neo4j and generates a password.
 
         Returns
         -------
@@ -77,13 +81,12 @@ class LocalServer:
         options = ServerOptions.from_arguments(locals())
         user_options = {name: value for name, value in options.to_dict().items() if value is not None}
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self.home / "start.lock"):
+        with FileLock(self._lock_file):
             previous_state = _INITIAL_STATE | self._read_state()
             state = previous_state | user_options
             if not self._find_process():
                 self._check_state(state)
                 check_free_space([self.home])
-                log_repair.repair_logs(self.home / "data/transactions")
                 self._launch_process(state)
             elif state != previous_state:
                 raise InputError("The server is running with other settings. Run `assocnet server stop` first.")
@@ -122,6 +125,47 @@ class LocalServer:
                     )
                 time.sleep(_POLL_INTERVAL_SECONDS)
         return self.status()
+
+    @uses_options()
+    def repair(self) -> list[dict[str, Any]]:
+        """Remove what a write to a full disk has left at the end of Neo4j's logs, so that the server can start.
+
+        Each damaged log is first copied to a new directory beside the server's data. Every committed transaction is
+        kept.
+
+        Returns
+        -------
+        list of dict
+            One item for each truncated log: its path `file`, the number of `removed_bytes`, and the path `backup` of
+            its copy. The list is empty if no log has such damage.
+
+        Raises
+        ------
+        AssocnetError
+            If the server is running, the repair is not tested on the Neo4j version that wrote the data, or the copy
+            fails. No file is changed in these cases.
+        """
+        if not self._state_file.exists():
+            raise AssocnetError(
+                f"Cannot tell which Neo4j version wrote the data in {self.home}: {self._state_file.name} is missing, "
+                "as it is before the first start. No file was changed."
+            )
+        with FileLock(self._lock_file):
+            if self._find_process():
+                raise AssocnetError("The server is running, so no file was changed. Run `assocnet server stop` first.")
+            rows = log_repair.repair_logs(self.home / "data/transactions", self._read_state()["version"], self.home)
+        if rows:
+            log.warning(
+                "Removed an interrupted write from the end of each listed log, after copying it. No committed "
+                "transaction was removed. Run `assocnet server start`, and delete %s once you have checked your data.",
+                Path(rows[0]["backup"]).parent.parent,
+            )
+        else:
+            log.warning(
+                "No log ends in an interrupted write, so no file was changed. If Neo4j does not start, see %s.",
+                self.home / "logs/debug.log",
+            )
+        return rows
 
     @uses_options()
     def status(self) -> dict[str, Any]:
@@ -175,8 +219,7 @@ class LocalServer:
         except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
             return (
                 f"Neo4j's process is running, but its database is not online: {getattr(error, 'message', error)} "
-                f"The cause is in {self.home / 'logs/debug.log'}. If the disk is full, free some space. Then run "
-                "`assocnet server stop` and `assocnet server start`."
+                f"The cause is in {self.home / 'logs/debug.log'}. {_REPAIR_ADVICE}"
             )
         return None
 
@@ -245,7 +288,7 @@ class LocalServer:
         while " Started." not in self._log_file.read_text(errors="replace"):
             if process.poll() is not None or time.monotonic() > deadline:
                 process.kill()
-                raise AssocnetError(f"Neo4j did not start. See {self._log_file} for the cause.")
+                raise AssocnetError(f"Neo4j did not start. See {self._log_file} for the cause. {_REPAIR_ADVICE}")
             time.sleep(_POLL_INTERVAL_SECONDS)
 
     def _set_password(self, java_command: list[str]) -> None:

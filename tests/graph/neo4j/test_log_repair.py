@@ -1,13 +1,19 @@
 """Log repair, on copies of a real server's logs. tests/endurance.py fills a disk and restarts the server."""
 
+import errno
+import json
+import os
 import random
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import assocnet
-from assocnet.graph.neo4j import log_repair
+from assocnet.graph.neo4j import distribution, log_repair
 from assocnet.graph.neo4j.log_repair import BLOCK_BYTES, HEADER_BYTES, find_duplicate_offset, find_torn_offset
+from tests.helpers import find_free_port, get_error_message, get_rows
 
 PREALLOCATED_SPACE = bytes(4096)
 
@@ -61,25 +67,90 @@ def test_only_an_incomplete_last_checkpoint_is_removed(logs):
     assert find_torn_offset(checkpoints + record[::-1] * 5) is None
 
 
-def test_start_repairs_only_the_newest_logs_of_a_known_format(logs, tmp_path, monkeypatch, caplog):
+@pytest.fixture
+def damaged_server(logs, tmp_path, monkeypatch):
+    """A stopped server with damaged logs, and the expected content of each log that a repair changes."""
     transactions, checkpoints = logs
     torn_log = transactions[: len(transactions) // BLOCK_BYTES * BLOCK_BYTES] + random.Random(0).randbytes(BLOCK_BYTES)
     corrupt_log = torn_log + torn_log[-300:]
-    contents = {  # before and after the start
-        "neo4j/neostore.transaction.db.9": (corrupt_log, corrupt_log),
-        "neo4j/neostore.transaction.db.10": (corrupt_log, torn_log),
-        "neo4j/neostore.transaction.db.10.backup": (corrupt_log, corrupt_log),
-        "neo4j/checkpoint.0": (checkpoints + checkpoints[HEADER_BYTES:200], checkpoints),
-        "system/neostore.transaction.db.0": (b"\x0a" + corrupt_log[1:],) * 2,
-        "system/checkpoint.0": (b"", b""),
+    contents = {
+        "neo4j/neostore.transaction.db.9": corrupt_log,
+        "neo4j/neostore.transaction.db.10": corrupt_log,
+        "neo4j/neostore.transaction.db.10.backup": corrupt_log,
+        "neo4j/checkpoint.0": checkpoints + checkpoints[HEADER_BYTES:200],
+        "system/neostore.transaction.db.0": transactions,
+        "system/checkpoint.0": b"",
     }
-    server = assocnet.LocalServer(tmp_path)
-    directory = Path(server.home, "data/transactions")
-    for name, (content, _) in contents.items():
+    monkeypatch.setenv("ASSOCNET_HOME", str(tmp_path))
+    server = assocnet.LocalServer()
+    directory = server.home / "data/transactions"
+    for name, content in contents.items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)
         (directory / name).write_bytes(content)
-    monkeypatch.setattr(server, "_launch_process", lambda state: None)
-    server.start()
-    for name, (_, expected) in contents.items():
-        assert (directory / name).read_bytes() == expected, name
-    assert caplog.text.count("No committed transaction was removed") == 2
+    write_state(server, log_repair.TESTED_VERSIONS[-1])
+    return server, {
+        directory / "neo4j/neostore.transaction.db.10": torn_log,
+        directory / "neo4j/checkpoint.0": checkpoints,
+    }
+
+
+def write_state(server, version):
+    (server.home / "state.json").write_text(json.dumps({"port": find_free_port(), "heap": "1g", "version": version}))
+
+
+def read_logs(server):
+    return {path: path.read_bytes() for path in server.home.glob("data/transactions/*/*")}
+
+
+def assert_repair_is_refused(server, expected_message):
+    original_logs = read_logs(server)
+    assert expected_message in get_error_message("server", "repair", status=1)
+    assert read_logs(server) == original_logs
+    assert not list(server.home.glob("log-backup-*"))
+
+
+def test_failed_start_changes_no_log_and_names_the_repair_command(damaged_server, monkeypatch):
+    server, _ = damaged_server
+    original_logs = read_logs(server)
+    server.password_file.touch()
+    monkeypatch.setattr(distribution, "find_java", lambda version: sys.executable)  # exits on Java's arguments
+    monkeypatch.setattr(distribution, "fetch_class_path", lambda version: [])
+    assert "`assocnet server repair`" in get_error_message("server", "start", status=1)
+    assert read_logs(server) == original_logs
+
+
+def test_repair_copies_and_truncates_only_the_newest_damaged_logs(damaged_server, caplog):
+    server, repaired_logs = damaged_server
+    original_logs = read_logs(server)
+    rows = get_rows("server", "repair")
+    assert read_logs(server) == original_logs | repaired_logs
+    assert [(Path(row["file"]), row["removed_bytes"], Path(row["backup"]).read_bytes()) for row in rows] == [
+        (path, len(original_logs[path]) - len(content), original_logs[path]) for path, content in repaired_logs.items()
+    ]
+    assert server.repair() == []
+    assert "no file was changed" in caplog.text
+    assert len(list(server.home.glob("log-backup-*"))) == 1
+
+
+def test_repair_changes_nothing_if_the_last_copy_fails(damaged_server, monkeypatch):
+    full_disk_error = OSError(errno.ENOSPC, "No space left on device")
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, full_disk_error]))
+    assert_repair_is_refused(damaged_server[0], "No space left on device")
+
+
+def test_repair_refuses_an_untested_or_unknown_version(damaged_server):
+    server, _ = damaged_server
+    write_state(server, "2027.01.0")
+    assert_repair_is_refused(server, "Neo4j 2027.01.0 wrote the logs")
+    (server.home / "state.json").unlink()
+    assert_repair_is_refused(server, "Cannot tell which Neo4j version")
+
+
+def test_repair_refuses_an_untested_log_format(damaged_server):
+    server, _ = damaged_server
+    (server.home / "data/transactions/system/checkpoint.0").write_bytes(b"\x0a")
+    assert_repair_is_refused(server, "has log format 10")
+
+
+def test_repair_refuses_a_running_server(server):
+    assert "The server is running" in get_error_message("server", "repair", status=1)

@@ -40,7 +40,7 @@ def test_database_that_is_not_online_is_reported(server, monkeypatch, caplog):
     monkeypatch.setattr("assocnet.graph.neo4j.server.DATABASE_NAME", "offline")
     assert assocnet.LocalServer().status()["status"] == "unavailable"
     assert "is not online" in caplog.text
-    with pytest.raises(assocnet.AssocnetError, match="is not online"):
+    with pytest.raises(assocnet.AssocnetError, match=r"is not online.*`assocnet server repair`"):
         assocnet.LocalServer().start()
 
 
