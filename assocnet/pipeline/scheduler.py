@@ -21,6 +21,8 @@ from assocnet.pipeline.datasets import resolve_build_inputs
 log = logging.getLogger(__name__)
 
 POLL_INTERVAL_SECONDS = 0.2
+_ANNOUNCED_TIME_COUNT = 3
+_FIELD_COUNT_WITH_SECONDS = 6
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGINT", "SIGBREAK") if hasattr(signal, name)]
 CRON_ALIASES = {
     "@hourly": "0 * * * *",
@@ -80,6 +82,7 @@ def run_schedule(expression: str, job: Callable[[], None], stop_event: Event, ru
     The wall clock is polled because timers pause during system suspend. Times missed in a suspend run `job` once.
     """
     start_timestamp = time.time()
+    _log_next_times(expression, start_timestamp)
     if run_at_start:
         job()
     while not stop_event.is_set():
@@ -92,6 +95,18 @@ def run_schedule(expression: str, job: Callable[[], None], stop_event: Event, ru
             time.sleep(POLL_INTERVAL_SECONDS)  # stop_event.wait would hold a lock that the signal handler needs
         if not stop_event.is_set():
             job()
+
+
+def _log_next_times(expression: str, timestamp: float) -> None:
+    """Log the first times after `timestamp`, which reveal an expression that means something else than intended."""
+    times = []
+    for _ in range(_ANNOUNCED_TIME_COUNT):
+        next_time = get_next_time(expression, timestamp)
+        times.append(f"{next_time:%a %Y-%m-%d %H:%M:%S %Z}")
+        timestamp = next_time.timestamp()
+    log.info("The schedule %r starts with: %s.", expression, ", ".join(times))
+    if len(expression.split()) == _FIELD_COUNT_WITH_SECONDS:
+        log.warning("The expression has six fields, so the first is seconds and the second is minutes.")
 
 
 def _run_build(command: list[str], stop_event: Event) -> None:

@@ -89,6 +89,20 @@ def test_dst_transition_neither_loses_nor_repeats_a_run(simulate_runs, caplog, c
     assert "Skipped" not in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("cron", "expected"),
+    [
+        ("0 3 * * *", "Sat 2027-03-27 03:00:00 CET, Sun 2027-03-28 03:00:00 CEST, Mon 2027-03-29 03:00:00 CEST."),
+        ("0 3 * * * *", "Sat 2027-03-27 00:03:00 CET, Sat 2027-03-27 01:03:00 CET, Sat 2027-03-27 02:03:00 CET."),
+    ],
+)
+def test_next_three_times_are_logged_first(simulate_runs, caplog, cron, expected):
+    caplog.set_level("INFO", "assocnet")
+    simulate_runs(cron, "2027-03-27T00:00+01:00", run_at_start=True)
+    assert caplog.messages[0].endswith(expected)
+    assert ("six fields" in caplog.text) == (len(cron.split()) == 6)
+
+
 def test_times_during_a_job_are_skipped(simulate_runs, caplog):
     start_times = simulate_runs("@hourly", "2027-01-05T00:45+01:00", job_seconds=5400, run_at_start=True)
     assert start_times == ["05 00:45 CET", "05 03:00 CET", "05 05:00 CET"]
