@@ -4,8 +4,11 @@ A stored graph is never modified: the next build or import publishes the current
 to the schema. In the earlier formats, an added node label or edge type is empty and an added property is null.
 """
 
+import json
 from typing import Any
 
+# In `Build.withdrawals`, the number of rows that version 0.1.0 dropped as withdrawn. It recorded no respondents.
+UNIDENTIFIED_ROWS_KEY = "unidentified_rows"
 # The format version that added each node label or edge type.
 ADDED_TABLES = {"PropertySample": 3, "CO_OCCURS": 3, "ReactionTheme": 3, "HAS_THEME": 3, "IN_THEME": 3}
 # The properties that each format version added to an existing node label or edge type.
@@ -31,5 +34,14 @@ def list_missing_properties(table_name: str, format_version: int) -> set[str]:
 
 
 def migrate_build(build: dict[str, Any]) -> dict[str, Any]:
-    """Return the properties of a Build node, with None for those that its format lacks."""
-    return dict.fromkeys(list_missing_properties("Build", build["format_version"])) | build
+    """Return the properties of a Build node, with None for those that its format lacks.
+
+    If rows were dropped as withdrawn and `withdrawals` is null, it gets their number. This applies in every format,
+    because an import raises `format_version` and keeps the other properties.
+    """
+    build = dict.fromkeys(list_missing_properties("Build", build["format_version"])) | build
+    if not build.get("withdrawals"):
+        dropped_counts = json.loads(build.get("cleaning") or "{}").get("dropped", {})
+        if row_count := dropped_counts.get("withdrawn"):
+            build["withdrawals"] = json.dumps({UNIDENTIFIED_ROWS_KEY: row_count})
+    return build

@@ -8,11 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from assocnet.config.build import STABILITY_MARKER, BuildSettings, Stage
+from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, STABILITY_MARKER, BuildSettings, Stage
 from assocnet.core.errors import FEW_STIMULI_ADVICE, AssocnetError, FewStimuliError, InsufficientDataError
 from assocnet.core.memory import release_free_memory
 from assocnet.core.messages import Message, OptionRef
@@ -33,8 +32,9 @@ from assocnet.pipeline import history, stages
 from assocnet.pipeline.datasets import load_inputs
 from assocnet.pipeline.file_records import create_file_records
 from assocnet.pipeline.guards import BuildOrigin, check_data_loss, count_published_answers, is_demo
-from assocnet.pipeline.inputs import compute_fingerprint, describe_inputs, list_setting_files
+from assocnet.pipeline.provenance import Provenance, collect_provenance, compute_fingerprint, list_setting_files
 from assocnet.pipeline.slices import list_slices
+from assocnet.pipeline.unidentified_withdrawals import check_unidentified_withdrawals, count_unidentified_rows
 from assocnet.pipeline.withdrawals import NO_OVERRIDES, WithdrawalOverrides, has_withdrawals, update_withdrawals
 from assocnet.pipeline.word_table import add_word_properties
 
@@ -55,6 +55,7 @@ def run_build(
 
     The last log record, also that of a failed build, has an attribute `summary` for programs.
     """
+    origin = origin or BuildOrigin()
     stage_seconds: dict[str, float] = {}
     summary: Row = {"outcome": "failed", "started_at": datetime.now(UTC).isoformat(timespec="seconds")}
     try:
@@ -79,7 +80,7 @@ def publish_corpus(files: Sequence[Path], counts: Counts, settings: BuildSetting
     stages.add_pairs(context)
     stages.add_sibling_tree(context)
     withdrawals = (store.read_build() or {}).get("withdrawals")
-    build = _describe_build(context, describe_inputs(files), "", withdrawals)
+    build = _describe_build(context, collect_provenance(files, settings), "", withdrawals)
     publish_build(store, context.graph, build, _read_retained_imports(store, study))
 
 
@@ -117,14 +118,14 @@ def _run_stages(
     settings: BuildSettings,
     store: Store,
     force: bool,
-    origin: BuildOrigin | None,
+    origin: BuildOrigin,
     overrides: WithdrawalOverrides,
     stage_seconds: dict[str, float],
 ) -> str:
     """Return the outcome: `built` or `unchanged`."""
-    descriptions = describe_inputs(inputs)
+    provenance = collect_provenance(inputs, settings)
     previous_build = store.read_build()
-    fingerprint = compute_fingerprint(descriptions, settings)
+    fingerprint = compute_fingerprint(provenance, settings)
     if deletions := store.describe_deletions(previous_build, is_exhaustive=True):
         log.warning(
             "Rebuilding an incomplete graph. Deleted since the last build: %s. "
@@ -140,12 +141,13 @@ def _run_stages(
     with _time_stage("read", stage_seconds):
         context = stages.BuildContext(load_inputs(inputs, settings, has_withdrawals(previous_build)), settings)
     log_cleaning_summary(context.study)
-    withdrawals = update_withdrawals(previous_build, context.study.roster, overrides)
-    context.file_records = create_file_records(inputs, descriptions, context.study)
+    withdrawals = _check_withdrawals(store, previous_build, context.study, origin, overrides)
+    context.file_records = create_file_records(inputs, provenance.inputs, context.study)
     if not force:
         excluded_count = count_published_answers(store, context.study.roster.excluded_ids)
-        check_data_loss(previous_build, context.file_records, origin or BuildOrigin(), excluded_count)
-    context.graph.source_files = [item for item in inputs if isinstance(item, Path)] + list_setting_files(settings)
+        check_data_loss(previous_build, context.file_records, origin, excluded_count)
+    context.graph.source_files = [item for item in inputs if isinstance(item, Path)]
+    context.graph.source_files += [path for _, path in list_setting_files(settings)]
     context.graph.replaces_demo = bool(previous_build and is_demo(previous_build))
     if settings.slices:
         list_slices(context.study.responses, settings)  # raises for a wrong attribute before the slow stages
@@ -155,12 +157,24 @@ def _run_stages(
     _run_analyses(context, stage_seconds)
     with _time_stage("publish", stage_seconds):
         graph = context.graph
-        build = _describe_build(context, descriptions, fingerprint, withdrawals)
+        build = _describe_build(context, provenance, fingerprint, withdrawals)
         imported_edges = _read_retained_imports(store, context.study)
         del context  # frees the study before the bulk load, which has the highest peak memory
         release_free_memory()
         publish_build(store, graph, build, imported_edges)
     return "built"
+
+
+def _check_withdrawals(
+    store: Store, previous_build: Row | None, study: Study, origin: BuildOrigin, overrides: WithdrawalOverrides
+) -> str | None:
+    """Return the new build's `withdrawals` property. Raise InputError if `study` may have someone who withdrew."""
+    if previous_build and (row_count := count_unidentified_rows(previous_build)):
+        if origin.is_simulated:
+            return str(previous_build["withdrawals"])
+        if not overrides.restore_withdrawn:
+            check_unidentified_withdrawals(store, row_count, study)
+    return update_withdrawals(previous_build, study.roster, overrides)
 
 
 def _run_analyses(context: stages.BuildContext, stage_seconds: dict[str, float]) -> None:
@@ -211,18 +225,19 @@ def _time_stage(name: str, stage_seconds: dict[str, float]) -> Iterator[None]:
 
 def _describe_build(
     context: stages.BuildContext,
-    descriptions: list[dict[str, Any]],
+    provenance: Provenance,
     fingerprint: str,
     withdrawals: str | None,
 ) -> Row:
     """Return the properties of the Build node."""
     study = context.study
+    settings = context.settings.to_stored_dict() | STABILITY_MARKER | {"corpus": context.is_corpus}
     return {
         "version": __version__,
         "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "inputs": _to_json(descriptions),
+        "inputs": _to_json(provenance.inputs),
         "fingerprint": fingerprint,
-        "settings": _to_json(context.settings.to_stored_dict() | STABILITY_MARKER | {"corpus": context.is_corpus}),
+        "settings": _to_json(settings | {FILES_KEY: provenance.setting_files, LIBRARIES_KEY: provenance.libraries}),
         "attributes": _to_json(context.graph.attributes if study.responses else None),
         "answer_measures": _to_json(context.graph.answer_measures),
         "word_properties": _to_json(context.graph.word_properties),

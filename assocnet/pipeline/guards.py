@@ -25,6 +25,7 @@ class BuildOrigin:
     uses_settings_inputs: bool = False
     uses_settings_database: bool = False
     patterns: Sequence[Path] = ()  # the paths and patterns that the caller named
+    is_simulated: bool = False  # the demo, which has no real respondent
 
 
 def is_demo(build: Row) -> bool:

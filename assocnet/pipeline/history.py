@@ -2,13 +2,18 @@
 
 import json
 import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
 
+from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, BuildSettings
 from assocnet.config.options import as_list
 from assocnet.core.errors import format_list
 from assocnet.graph.schema import NODES
 from assocnet.graph.store import Row, Store
 
 MAX_RECORDS = 1_000
+_MAX_LISTED_NAMES = 20
 _SIZE_NAMES = ("answers", "respondents", "stimuli")
 
 
@@ -31,7 +36,7 @@ def _is_same_setting(old_value: object, new_value: object) -> bool:
 
 
 def describe_changes(previous: Row | None, current: Row) -> str:
-    """Return one line that lists the differences between two builds."""
+    """Return one line that lists the differences between two builds, and what their records can't compare."""
     if not previous:
         return "first build"
     changes = [
@@ -39,19 +44,73 @@ def describe_changes(previous: Row | None, current: Row) -> str:
         for name in _SIZE_NAMES
         if previous.get(name) and current.get(name) not in (None, previous[name])
     ]
-    old_files, new_files = (
-        {(item["file"], item["sha256"]) for item in json.loads(build["inputs"])} for build in (previous, current)
-    )
-    removed, added = ({name for name, _ in files} for files in (old_files - new_files, new_files - old_files))
     old_settings, new_settings = (json.loads(build["settings"]) for build in (previous, current))
+    old_inputs, new_inputs = (_group_checksums(json.loads(build["inputs"])) for build in (previous, current))
+    old_files, new_files = (_group_checksums(settings.get(FILES_KEY, [])) for settings in (old_settings, new_settings))
+    uncompared = [name for name in old_inputs.keys() & new_inputs.keys() if None in new_inputs[name]]
+    if FILES_KEY not in old_settings:
+        uncompared += new_files
+        new_files = {}
+    old_files |= old_inputs
+    new_files |= new_inputs
     differences = {
-        "added": added - removed,
-        "changed": added & removed,
-        "removed": removed - added,
-        "settings": {name for name in new_settings if not _is_same_setting(old_settings.get(name), new_settings[name])},
+        "added": new_files.keys() - old_files.keys(),
+        "changed": {name for name in old_files.keys() & new_files.keys() if old_files[name] != new_files[name]},
+        "removed": old_files.keys() - new_files.keys(),
+        "settings": _list_changed_settings(old_settings, new_settings),
+        "withdrawals": _describe_withdrawal_changes(previous, current),
         "imported models": set(json.loads(previous["imported"])) ^ set(json.loads(current["imported"])),
+        "libraries": _describe_library_changes(old_settings.get(LIBRARIES_KEY), new_settings.get(LIBRARIES_KEY, {})),
     }
-    changes += [f"{label}: {format_list(sorted(names), 5)}" for label, names in differences.items() if names]
+    changes += [_format_names(label, names) for label, names in differences.items() if names]
     if previous["version"] != current["version"]:
         changes.append(f"version {previous['version']} → {current['version']}")
-    return "; ".join(changes) or "the same inputs and settings"
+    if not changes and not uncompared:
+        changes.append("the same inputs and settings")
+    if LIBRARIES_KEY in new_settings.keys() - old_settings.keys():
+        uncompared.append("library versions")
+    if uncompared:
+        changes.append(_format_names("not compared", uncompared))
+    return "; ".join(changes)
+
+
+def _format_names(label: str, names: Iterable[str]) -> str:
+    return f"{label}: {format_list(sorted(names), _MAX_LISTED_NAMES)}"
+
+
+def _group_checksums(files: list[Row]) -> dict[str, Counter[str | None]]:
+    """Return the checksums by file name, with the setting that names the file. A DataFrame's checksum is None."""
+    checksums: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for item in files:
+        name = f"{item['file']} ({item['setting']})" if "setting" in item else item["file"]
+        checksums[name][item["sha256"]] += 1
+    return dict(checksums)
+
+
+def _list_changed_settings(old_settings: dict[str, Any], new_settings: dict[str, Any]) -> list[str]:
+    """Return the names of the settings that differ. One that the earlier version lacked had its default value."""
+    old_settings = BuildSettings().to_stored_dict() | old_settings
+    names = new_settings.keys() - {FILES_KEY, LIBRARIES_KEY}
+    return [name for name in names if not _is_same_setting(old_settings.get(name), new_settings[name])]
+
+
+def _describe_withdrawal_changes(previous: Row, current: Row) -> list[str]:
+    """Count the withdrawal records of each build that share no key with a record of the other build."""
+    old_records, new_records = (
+        json.loads(build.get("withdrawals") or "{}").get("records", []) for build in (previous, current)
+    )
+    descriptions = []
+    for verb, records, others in [("recorded", new_records, old_records), ("revoked", old_records, new_records)]:
+        other_keys = {key for record in others for key in record["keys"]}
+        if count := sum(other_keys.isdisjoint(record["keys"]) for record in records):
+            descriptions.append(f"{count:,} {verb}")
+    return descriptions
+
+
+def _describe_library_changes(old_versions: dict[str, str] | None, new_versions: dict[str, str]) -> list[str]:
+    """Describe each changed version. A library that only one build records was installed or listed in between."""
+    return [
+        f"{name} {version} → {new_versions[name]}"
+        for name, version in (old_versions or {}).items()
+        if new_versions.get(name, version) != version
+    ]

@@ -1,9 +1,6 @@
 """The inputs of a build: their resolution to files, and their checksums."""
 
-import hashlib
-import json
 import os
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,7 +8,6 @@ from typing import Any, Protocol
 lazy import networkx as nx
 lazy import pandas as pd
 
-from assocnet.config.build import BuildSettings
 from assocnet.config.options import as_list
 from assocnet.config.settings_file import Project
 from assocnet.core.errors import InputError
@@ -72,24 +68,3 @@ def describe_inputs(inputs: Sequence[Path | pd.DataFrame]) -> list[dict[str, Any
             raise InputError(f"{item} is a copy of {original}, and would count every answer twice. Leave one out.")
         descriptions.append({"file": item.name, "sha256": checksum})
     return descriptions
-
-
-def list_setting_files(settings: BuildSettings) -> list[Path]:
-    """Return the files that the settings name, such as a table of respondents."""
-    values = list(vars(settings).values())
-    for dataset in (settings.dataset or {}).values():
-        values += [value for name, value in dataset.items() if name != "inputs"]
-    return [item for value in values for item in as_list(value) if isinstance(item, Path)]
-
-
-def compute_fingerprint(descriptions: list[dict[str, Any]], settings: BuildSettings) -> str:
-    """Hash the inputs, the settings, the files that they name, and the package's source code."""
-    if not all(item["sha256"] for item in descriptions):
-        return secrets.token_hex(32)  # a DataFrame has no checksum, so it always counts as changed
-    source_files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    parts = [
-        json.dumps(descriptions),
-        json.dumps(settings.to_dict()),
-        *map(compute_sha256, list_setting_files(settings) + source_files),
-    ]
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()

@@ -73,7 +73,8 @@ def build_demo(options: DemoOptions) -> str:
             )
         Path(directory).chmod(0o755)  # the database inherits its input's restrictions, and this input is public
         simulate().to_csv(Path(directory, DEMO_FILE), index=False)
-        run_build([Path(directory, DEMO_FILE)], parse_settings(SETTINGS), store, options.force)
+        origin = BuildOrigin(is_simulated=True)
+        run_build([Path(directory, DEMO_FILE)], parse_settings(SETTINGS), store, options.force, origin)
     return address
 
 

@@ -1,0 +1,91 @@
+"""What decides a build's result besides its settings: the files that it reads, and the versions of its libraries."""
+
+import hashlib
+import json
+import platform
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from assocnet.config.build import BuildSettings
+from assocnet.loaders.formats.files import compute_sha256
+from assocnet.loaders.sources import Input
+from assocnet.pipeline.inputs import describe_inputs
+
+# The distributions that decode, clean or analyse a build's data.
+LIBRARIES = (
+    "chardet",
+    "llvmlite",
+    "networkx",
+    "numba",
+    "numpy",
+    "pandas",
+    "powerlaw",
+    "pyarrow",
+    "pymorphy3",
+    "pymorphy3-dicts-ru",
+    "pyreadstat",
+    "python-calamine",
+    "rapidfuzz",
+    "rdata",
+    "scipy",
+    "simplemma",
+)
+
+
+class Provenance(NamedTuple):
+    """The checksums and versions that a build records."""
+
+    inputs: list[dict[str, Any]]  # `file` and `sha256`
+    setting_files: list[dict[str, str]]  # `setting`, `file` and `sha256`
+    libraries: dict[str, str]  # the version of each distribution
+
+
+def collect_provenance(inputs: Sequence[Input], settings: BuildSettings) -> Provenance:
+    """Hash `inputs` and each file in `settings`, and read the libraries' versions."""
+    descriptions = describe_inputs(inputs)
+    setting_files = [
+        {"setting": name, "file": path.name, "sha256": compute_sha256(path)}
+        for name, path in list_setting_files(settings)
+    ]
+    return Provenance(descriptions, setting_files, read_library_versions())
+
+
+def list_setting_files(settings: BuildSettings) -> list[tuple[str, Path]]:
+    """Return each path at any depth of `settings`, with its dotted key. A data set's `inputs` are not settings."""
+    input_keys = {f"dataset.{name}.inputs" for name in settings.dataset or {}}
+    files = (item for name, value in vars(settings).items() for item in _find_paths(name, value))
+    return [(key, path) for key, path in files if key not in input_keys]
+
+
+def _find_paths(key: str, value: object) -> Iterator[tuple[str, Path]]:
+    match value:
+        case Path():
+            yield key, value
+        case Mapping():
+            for name, item in value.items():
+                yield from _find_paths(f"{key}.{name}", item)
+        case list() | tuple():
+            for item in value:
+                yield from _find_paths(key, item)
+
+
+def read_library_versions() -> dict[str, str]:
+    """Return the versions of Python, whose Unicode tables normalise text, and of each installed one of `LIBRARIES`."""
+    versions = {"python": platform.python_version()}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def compute_fingerprint(provenance: Provenance, settings: BuildSettings) -> str:
+    """Hash `provenance`, `settings` and the package's source code."""
+    if not all(item["sha256"] for item in provenance.inputs):
+        return secrets.token_hex(32)  # a DataFrame has no checksum, so it always counts as changed
+    source_files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    parts = [json.dumps(provenance), json.dumps(settings.to_dict()), *map(compute_sha256, source_files)]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
