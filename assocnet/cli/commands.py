@@ -11,7 +11,7 @@ import click
 
 import assocnet
 from assocnet.cli.application import COMMAND_KEY, main
-from assocnet.config.common import DatabaseOptions, PlotOptions
+from assocnet.config.common import DatabaseOptions, PlotOptions, SelectionPlotOptions
 from assocnet.config.options import REQUIRED, Field, Options
 from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
@@ -26,6 +26,7 @@ WHERE = click.Option(
     ["--where"], multiple=True, metavar="NAME=VALUE", help="Select answers: gender=female, age=18..25, position=1."
 )
 PLOT = PlotOptions.get_fields()["path"]._replace(name="plot")
+PLOT_MIN_GROUP = SelectionPlotOptions.get_fields()["min_group"]
 _FORMAT = click.Option(
     ["--format", "output_format"], type=click.Choice(FORMATS), default="table", show_default=True, help="Output format."
 )

@@ -7,6 +7,7 @@ import click
 
 import assocnet
 from assocnet.cli.commands import PLOT, add_analysis, get_optional_field
+from assocnet.config.common import MIN_GROUP
 from assocnet.config.reliability import ReliabilityOptions, SampleSizeOptions
 from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
@@ -42,12 +43,13 @@ def run_reliability(network: assocnet.Network, further_groups: tuple[str, ...] =
                 t"group's reliability, select it with {OptionRef('where')}."
             )
         return network.estimate_sample_size(groups=arguments.pop("groups", ()) + further_groups, **arguments)
+    plot = arguments.pop("plot", None)
+    min_group = arguments.pop("min_group", MIN_GROUP) if plot else MIN_GROUP
     if names := sorted(arguments.keys() & _PLANNING_FIELDS.keys()):
         raise InputError(t"{OptionRef(names[0])} plans a comparison, so it needs {OptionRef('by')}.")
     show = arguments.pop("show", "table")
-    plot = arguments.pop("plot", None)
     reliability = network.reliability(**arguments)
     log.info("%s", reliability.verdict)
     if plot:
-        reliability.plot(plot)
+        reliability.plot(plot, min_group=min_group)
     return getattr(reliability, show)

@@ -6,8 +6,16 @@ from typing import Any, get_args
 import click
 
 import assocnet
-from assocnet.cli.commands import PLOT, WHERE, add_command, check_unused, get_optional_field, open_network
-from assocnet.config.common import DatabaseOptions
+from assocnet.cli.commands import (
+    PLOT,
+    PLOT_MIN_GROUP,
+    WHERE,
+    add_command,
+    check_unused,
+    get_optional_field,
+    open_network,
+)
+from assocnet.config.common import MIN_GROUP, DatabaseOptions
 from assocnet.config.siblings import (
     CorpusOptions,
     NetworkSiblingsOptions,
@@ -17,7 +25,6 @@ from assocnet.config.siblings import (
     SubtreeRanking,
 )
 from assocnet.core.errors import InputError
-from assocnet.core.files import expand_home, write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +43,7 @@ _TREE_VIEWS = ("levels", "groups", "subtrees")
         ["--subtrees"], type=click.Choice(get_args(SubtreeRanking.__value__)), help="Give the groups that rank highest."
     ),
     PLOT,
+    PLOT_MIN_GROUP,
     click.Option(["--newick"], metavar="FILE", help="Write the tree in Newick format."),
     click.Option(
         ["--force"], is_flag=True, help="Let --newick replace a file, and --store a graph of association data."
@@ -76,6 +84,7 @@ def _get_table(
     top: int | None = SiblingsOptions.top,
     plot: str | None = None,
     newick: str | None = None,
+    min_group: int = MIN_GROUP,
     **views: Any,
 ) -> Any:
     """`views` has those of --levels, --groups and --subtrees that were given."""
@@ -90,10 +99,9 @@ def _get_table(
     check_unused(views, [view], f"--{view}")
     tree = source.sibling_tree(**tree_arguments)
     if newick:
-        with write_atomically(expand_home(newick), force) as temporary_path:
-            temporary_path.write_text(tree.newick(), encoding="utf-8")
+        tree.save_newick(newick, force=force, min_group=min_group)
     if plot:
-        tree.plot(plot, word)
+        tree.plot(plot, word, min_group=min_group)
     if word is not None:
         return table
     log.info("The recommended threshold is %g.", tree.recommended)

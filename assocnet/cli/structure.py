@@ -1,12 +1,13 @@
 """The commands that measure the network's structure."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import click
 
 import assocnet
-from assocnet.cli.commands import PLOT, WHERE, add_analysis, add_command, check_unused, open_network
-from assocnet.config.common import DatabaseOptions
+from assocnet.cli.commands import PLOT, PLOT_MIN_GROUP, WHERE, add_analysis, add_command, check_unused, open_network
+from assocnet.config.common import MIN_GROUP, DatabaseOptions
 from assocnet.config.structure import (
     CommunitiesOptions,
     CountsPowerLawOptions,
@@ -33,24 +34,27 @@ def run_network(network: assocnet.Network, **arguments: Any) -> Any:
     PowerLawOptions,
     click.Option(["--values"], metavar="FILE", help="Fit these counts, one on each line, with no database."),
     PLOT,
+    PLOT_MIN_GROUP,
     DatabaseOptions,
     WHERE,
 )
-def run_powerlaw(values: str | None = None, plot: str | None = None, **arguments: Any) -> Any:
+def run_powerlaw(
+    values: str | None = None, plot: str | None = None, min_group: int = MIN_GROUP, **arguments: Any
+) -> Any:
     """Fit a power law to the degrees, and test it.
 
     \b
     assocnet powerlaw --degree total --graph normed --plot degrees.pdf
     """
-    if values:
-        arguments.pop("db", None)
-        check_unused(arguments, CountsPowerLawOptions.get_fields(), "--values")
-        fit = assocnet.power_law(values, **arguments)
-    else:
-        with open_network(arguments) as network:
-            fit = network.power_law(**arguments)
-    if plot:
-        fit.plot(plot)
+    with ExitStack() as stack:  # saving the figure of a selection reads the graph
+        if values:
+            arguments.pop("db", None)
+            check_unused(arguments, CountsPowerLawOptions.get_fields(), "--values")
+            fit = assocnet.power_law(values, **arguments)
+        else:
+            fit = stack.enter_context(open_network(arguments)).power_law(**arguments)
+        if plot:
+            fit.plot(plot, min_group=min_group)
     return [fit.to_row()]
 
 

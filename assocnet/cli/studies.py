@@ -1,5 +1,6 @@
 """The commands for bleaching, profiling and the distributional thesaurus."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -52,15 +53,15 @@ def run_profile(show: str, files: tuple[str, ...] = (), plot: str | None = None,
     """
     if bool(files) == ("by" in arguments):
         raise InputError("Give files of texts, or --by for the graph's respondents.")
-    if files:
-        check_unused(arguments, ProfileTextsOptions.get_fields(), "files")
-        profile = assocnet.profile(files, **arguments)
-    else:
-        check_unused(arguments, [*ProfileRespondentsOptions.get_fields(), "db", "where"], "--by")
-        with open_network(arguments) as network:
-            profile = network.profile(**arguments)
-    if plot:
-        profile.plot(plot)
+    with ExitStack() as stack:  # saving the figure reads the graph
+        if files:
+            check_unused(arguments, ProfileTextsOptions.get_fields(), "files")
+            profile = assocnet.profile(files, **arguments)
+        else:
+            check_unused(arguments, [*ProfileRespondentsOptions.get_fields(), "db", "where"], "--by")
+            profile = stack.enter_context(open_network(arguments)).profile(**arguments)
+        if plot:
+            profile.plot(plot)
     return getattr(profile, show)
 
 

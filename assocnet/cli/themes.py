@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 import assocnet
-from assocnet.cli.commands import PLOT, add_analysis
+from assocnet.cli.commands import PLOT, PLOT_MIN_GROUP, add_analysis
+from assocnet.config.common import MIN_GROUP
 from assocnet.config.themes import ThemesOptions
 
 _SHOW = click.Option(
@@ -17,8 +18,10 @@ _SHOW = click.Option(
 )
 
 
-@add_analysis("themes", ThemesOptions, _SHOW, PLOT)
-def run_themes(network: assocnet.Network, show: str, plot: str | None = None, **arguments: Any) -> Any:
+@add_analysis("themes", ThemesOptions, _SHOW, PLOT, PLOT_MIN_GROUP)
+def run_themes(
+    network: assocnet.Network, show: str, plot: str | None = None, min_group: int = MIN_GROUP, **arguments: Any
+) -> Any:
     """Group a stimulus's reactions by meaning.
 
     \b
@@ -28,5 +31,5 @@ def run_themes(network: assocnet.Network, show: str, plot: str | None = None, **
     """
     theme_map = network.map_themes(**arguments)
     if plot:
-        theme_map.plot(plot)
+        theme_map.plot(plot, min_group=min_group)
     return getattr(theme_map, show)

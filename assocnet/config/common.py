@@ -28,7 +28,7 @@ type AllowFewStimuli = Annotated[
     bool, Option("Analyse the network even if it has too few stimuli for a meaningful result.")
 ]
 type Overwrite = Annotated[bool, Option("Replace the file if it exists.")]
-type OutputFile = Annotated[Path, Option("The file to write.", is_positional=True)]
+type OutputFile = Annotated[Path, Option("The file to write.", is_output=True, is_positional=True)]
 type Language = Annotated[
     str | None, Option("ISO 639-1 code of the language. With ru, ё is read as е.", metavar="CODE")
 ]
@@ -58,7 +58,21 @@ class GroupOptions(Options):
 
 
 class PlotOptions(Options):
-    path: Annotated[Path | None, Option("Save the figure as this .png, .svg or .pdf file.", command_name="plot")] = None
+    path: Annotated[
+        Path | None, Option("Save the figure as this .png, .svg or .pdf file.", is_output=True, command_name="plot")
+    ] = None
+
+
+class SelectionPlotOptions(PlotOptions):
+    """The options of a plot whose analysis has no `min_group` of its own."""
+
+    min_group: Annotated[
+        int,
+        Option(
+            "A saved figure omits a stimulus if fewer of the selected, or of the other, respondents answered it.",
+            minimum=0,
+        ),
+    ] = MIN_GROUP
 
 
 class ServeOptions(Options):

@@ -52,6 +52,7 @@ class Option(NamedTuple):
     build_setting: str | None = None  # the setting of the graph's build that is the default
     default_text: str | None = None  # describes a default that depends on the data
     metavar: str | None = None
+    is_output: bool = False  # names a file to write, so the service runs under the disclosure control of files
     is_positional: bool = False  # on the command line
     is_negatable: bool = False  # has a negative form on the command line although its default is False
     command_name: str | None = None  # replaces the field name on the command line
@@ -122,6 +123,11 @@ class Options:
     def from_arguments(cls, arguments: Mapping[str, object]) -> Self:
         """Create options from those items of a mapping, such as a function's `locals()`, that are fields."""
         return cls(**{name: arguments[name] for name in cls.get_fields() if name in arguments})
+
+    @property
+    def has_output_file(self) -> bool:
+        """Whether a field names a file to write."""
+        return any(field.option.is_output and getattr(self, name) for name, field in self.get_fields().items())
 
     def replace(self, **changes: object) -> Self:
         """Return a copy with some values changed."""

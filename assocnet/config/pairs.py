@@ -73,7 +73,9 @@ class ItemOptions(Options):
         ),
     ] = ()
     seed: BuildSeed = FROM_BUILD
-    path: Annotated[Path | None, Option("Save the items as this CSV file of conditions.", command_name="output")] = None
+    path: Annotated[
+        Path | None, Option("Save the items as this CSV file of conditions.", is_output=True, command_name="output")
+    ] = None
     force: Overwrite = False
     min_group: MinGroup = MIN_GROUP
 

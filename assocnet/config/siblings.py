@@ -4,13 +4,17 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from assocnet.config.common import (
+    MIN_GROUP,
     AllowFewStimuli,
     BuildSeed,
     Database,
     Encoding,
     Language,
     Linkage,
-    PlotOptions,
+    MinGroup,
+    OutputFile,
+    Overwrite,
+    SelectionPlotOptions,
     SiblingMeasure,
     Top,
 )
@@ -80,7 +84,13 @@ class SubtreesOptions(Options):
     min_size: Annotated[int, Option("Omit groups of fewer words.", minimum=1)] = 3
 
 
-class TreePlotOptions(PlotOptions):
+class NewickOptions(Options):
+    path: OutputFile
+    force: Overwrite = False
+    min_group: MinGroup = MIN_GROUP
+
+
+class TreePlotOptions(SelectionPlotOptions):
     word: Annotated[
         str | None, Option("Draw the part around this word.", default_text="the most persistent groups")
     ] = None

@@ -142,5 +142,7 @@ def _plot_comparison(comparison: AttributeComparison, has_few_stimuli: bool) -> 
     title = comparison.describe_stimulus(clearest.stimulus)
     if model.is_trend:
         return plot_trends(comparison.fit_curves(clearest.stimulus), model.attributes[0], None, title)
-    groups = comparison.list_shown_groups(clearest.stimulus)
+    groups = comparison.list_largest_groups(clearest.stimulus)
+    if len(groups) < 2:  # the other group's shares are withheld
+        return plot_stimulus_effects(comparison.table, "")
     return plot_reaction_shares(comparison.list_drivers(clearest.stimulus), groups, clearest.stimulus, title)

@@ -183,5 +183,10 @@ def _describe_disclosure(data: ReportData) -> Iterator[str]:
     if not cell_counts:
         return
     yield f"A group’s answers to a stimulus are used only if at least {data.min_group} of its people answered it."
+    if any(cell_counts.values()):
+        yield (
+            f"Where the total less the shown groups would be the answers of fewer than {data.min_group} people, the "
+            "counts, shares and means of the smallest group are withheld too; a test still uses its answers."
+        )
     withheld = [f"{count:,} {name}" for name, count in cell_counts.items() if count]
     yield f"Cells withheld under this rule: {'; '.join(withheld)}." if withheld else "No cell was withheld."

@@ -8,6 +8,8 @@ import pandas as pd
 
 from assocnet.config.build import BuildSettings
 from assocnet.config.reading import MIN_LISTED_SHARE, PRESETS
+from assocnet.output.html import format_cell
+from assocnet.services.exclusions import mask_count
 from assocnet.services.report import ReportData
 
 _SCREENING_KINDS = {"max_missing": "missing", "max_repeated": "repeated", "max_multiword": "multi-word"}
@@ -41,7 +43,10 @@ def describe_preparation(data: ReportData) -> Iterator[str]:
     if record["changed"].get("look-alike letters"):
         yield "Latin letters inside Cyrillic words were replaced by their Cyrillic homoglyphs."
     if record["dropped"]:
-        reasons = [reason + ("" if data.selection else f": {count:,}") for reason, count in record["dropped"].items()]
+        reasons = [
+            reason if data.selection else f"{reason}: {format_cell(mask_count(count, data.min_group))}"
+            for reason, count in record["dropped"].items()
+        ]
         yield f"Rows were left out ({'; '.join(reasons)})."
     if data.selection:
         yield f"These steps applied to the whole study. The report then uses only the answers with {data.selection}."

@@ -1,6 +1,6 @@
 """Tests of whether respondents' answers depend on their attributes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from assocnet.core.text import find_stored_form
 from assocnet.services.comparison_model import ComparisonSample
 from assocnet.services.comparison_sample import select_sample
 from assocnet.services.context import AnalysisContext
+from assocnet.services.exclusions import WithheldCells
 
 _TABLE_COLUMNS = "stimulus effect p_value q_value answers permutations drivers distance low high respondents verdict"
 _MAX_NAMED_GROUPS = 4
@@ -44,6 +45,9 @@ class AttributeComparison:
     sample: ComparisonSample
     withheld_note: str
     is_narrowed: bool = False  # the groups were named, and may be only some of the attribute's values
+    # For a file: each (stimulus, group) that is tested but has no counts or means, and whether sizes may be stated.
+    withheld_cells: frozenset[tuple[str, str]] = frozenset()
+    shows_sizes: bool = True
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -65,7 +69,7 @@ class AttributeComparison:
 
     @cached_property
     def drivers(self) -> pd.DataFrame:
-        return self.tests.list_drivers()
+        return self.omit_withheld_cells(self.tests.list_drivers())
 
     @cached_property
     def diversity(self) -> pd.DataFrame:
@@ -87,9 +91,10 @@ class AttributeComparison:
             outcome = f"There are too few permutations to tell whether {claim}"
         else:
             outcome = f"There is no evidence overall that {claim}"
+        unit = "answers" if self.sample.model.is_of_answers else "respondents"
+        size = f", {overall.respondents:,} {unit}" if self.shows_sizes else ""
         sentences = [
-            f"{outcome}: effect {overall.effect:.4f}, p = {format_p_value(overall.p_value)}, "
-            f"{overall.respondents:,} {'answers' if self.sample.model.is_of_answers else 'respondents'}.",
+            f"{outcome}: effect {overall.effect:.4f}, p = {format_p_value(overall.p_value)}{size}.",
             f"{overall.discoveries:,} of {overall.stimuli:,} stimuli have q ≤ .05.",
         ]
         if untested_count := len(self.sample.stimuli) - overall.stimuli:
@@ -116,16 +121,24 @@ class AttributeComparison:
 
     def list_drivers(self, stimulus: str) -> pd.DataFrame:
         """Return the rows of `drivers` for one stimulus."""
-        return self.tests.list_drivers(pd.Index([self.tests.words.get_loc(stimulus)]))
+        return self.omit_withheld_cells(self.tests.list_drivers(pd.Index([self.tests.words.get_loc(stimulus)])))
+
+    def omit_withheld_cells(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the rows whose `stimulus` and `group`, as text, are not among `withheld_cells`."""
+        if not self.withheld_cells:
+            return table
+        return table[~pd.MultiIndex.from_frame(table[["stimulus", "group"]]).isin(self.withheld_cells)]
 
     def list_shown_groups(self, stimulus: str) -> list[str]:
         """Return the names of the groups whose answers to `stimulus` are in the comparison."""
-        return self.list_largest_groups(stimulus, len(self.tests.groups))
+        return [self.tests.groups[code] for code in np.unique(self.select_answers(stimulus)["group"])]
 
-    def list_largest_groups(self, stimulus: str | None, max_count: int) -> list[str]:
-        """Return at most `max_count` groups with the most answers to `stimulus` or to all, in the order of `groups`."""
+    def list_largest_groups(self, stimulus: str | None, max_count: int | None = None) -> list[str]:
+        """Return the groups with the most answers to `stimulus` or to all, outside `withheld_cells`, in their order."""
         answers = self.tests.answers if stimulus is None else self.select_answers(stimulus)
-        codes = answers.groupby("group").size().nlargest(max_count).index
+        sizes = answers.groupby(["stimulus", "group"]).size().reset_index(name="size")
+        sizes = sizes.loc[self.omit_withheld_cells(self.tests.decode_columns(sizes)).index]
+        codes = sizes.groupby("group")["size"].sum().nlargest(max_count or len(sizes)).index
         return [self.tests.groups[code] for code in sorted(codes)]
 
     def select_answers(self, stimulus: str) -> pd.DataFrame:
@@ -178,8 +191,18 @@ class AttributeComparison:
 
 
 def compare_groups(context: AnalysisContext, options: CompareOptions) -> AttributeComparison:
-    """Return the permutation tests of an attribute's groups."""
-    return context.get_cached("comparison", options, lambda: _create_comparison(context, options))
+    """Return the permutation tests of an attribute's groups.
+
+    A test's statistic can't be subtracted from a total, so a file has the same tests as the terminal. It lacks the
+    counts, shares and means of the complementary cells.
+    """
+    with context.suspend_file_rules():
+        comparison = context.get_cached("comparison", options, lambda: _create_comparison(context, options))
+    if not context.file_min_group:
+        return comparison
+    cells = comparison.sample.complementary_cells
+    context.record_withheld_cells("complementary", WithheldCells(0, len(cells)), options.min_group)
+    return replace(comparison, withheld_cells=cells, shows_sizes=context.describe_sample()["answers"] is not None)
 
 
 def compare_stimuli(context: AnalysisContext, options: CompareOptions) -> pd.DataFrame:

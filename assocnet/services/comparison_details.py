@@ -63,6 +63,10 @@ def describe_stimulus(context: AnalysisContext, comparison: AttributeComparison,
     else:
         outcome = f"“{stimulus}” was not tested, because {_explain_omission(comparison, len(sizes))}."
     outcome_name = "theme" if model.is_of_themes else "reaction"
+    if comparison.withheld_cells:
+        codes = pd.Index(comparison.tests.groups).get_indexer(comparison.list_largest_groups(stimulus))
+        answers = answers[answers["group"].isin(codes)]
+        sizes = sizes[sizes["group"].isin(codes)]
     estimates = None
     if is_tested and (model.property or model.is_trend):
         estimates = comparison.list_drivers(stimulus).drop(columns="stimulus")

@@ -30,3 +30,4 @@ class ComparisonSample(NamedTuple):
     reactions: pd.Index | None
     shown_answers: pd.DataFrame  # `answers`, and the respondents' repeats of them
     stimuli: pd.Index  # all that the groups saw, including those whose cells are all withheld
+    complementary_cells: frozenset[tuple[str, str]]  # each (stimulus, group) whose counts no file may give

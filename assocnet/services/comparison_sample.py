@@ -17,7 +17,7 @@ from assocnet.core.selection import Selection, format_value
 from assocnet.services.comparison_datasets import add_omitted_singletons, list_aggregated_datasets, treat_as_independent
 from assocnet.services.comparison_model import ComparisonModel, ComparisonSample
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import find_small_cells, select_shown_groups
+from assocnet.services.disclosure import find_complementary_cells, find_small_cells, select_shown_groups
 lazy from assocnet.services.properties import find_property, get_answer_values
 lazy from assocnet.services.themes import assign_themes
 
@@ -60,6 +60,15 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
     shown_rows = np.flatnonzero(is_shown)
     shown_codes = np.flatnonzero(np.bincount(group_codes[shown_rows]))
     table["group"] = np.searchsorted(shown_codes, group_codes)
+    complementary_cells: frozenset[tuple[str, str]] = frozenset()
+    if not model.is_trend:
+        is_complementary = find_complementary_cells(
+            answers, np.where(is_shown, group_codes, -1), options.min_group, ~lacks_outcome
+        )[0]
+        cells = answers[["stimulus"]].assign(group=group_codes)[is_complementary].drop_duplicates()
+        complementary_cells = frozenset(
+            (context.snapshot.words[stimulus], group_names[group]) for stimulus, group in cells.to_numpy()
+        )
     aggregated_names = list_aggregated_datasets(context, answers, shown_rows)
     if aggregated_names:
         log.warning(
@@ -88,6 +97,7 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
         reactions=reactions,
         shown_answers=table[is_shown],
         stimuli=stimuli,
+        complementary_cells=complementary_cells,
     )
     if not aggregated_names:
         return sample

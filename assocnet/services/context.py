@@ -1,7 +1,8 @@
 """The input of a service: one build, the selected respondents, and a record of the answers that were excluded."""
 
 import logging
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,12 @@ from assocnet.core.errors import InputError
 from assocnet.core.selection import Selection, find_attribute
 from assocnet.services.exclusions import (
     Exclusion,
+    WithheldCells,
     count_exclusion,
     count_unknown_members,
     describe_exclusions,
     describe_withheld_cells,
+    mask_small_sizes,
 )
 from assocnet.services.result import Result
 from assocnet.services.snapshot import Snapshot
@@ -23,70 +26,103 @@ lazy from assocnet.core.responses import Counts, Responses
 log = logging.getLogger(__name__)
 
 type Service[O: Options, T] = Callable[[AnalysisContext, O], T]
+type _CellRecord = dict[tuple[Hashable, int], WithheldCells]  # by grouping and `min_group`
 
 
 class AnalysisContext:
     """A snapshot restricted to a selection of respondents."""
 
-    def __init__(self, snapshot: Snapshot, selection: Selection, is_quiet: bool = False) -> None:
-        """With `is_quiet`, `run_service` does not log its results' notes."""
+    def __init__(
+        self, snapshot: Snapshot, selection: Selection, is_quiet: bool = False, file_min_group: int = 0
+    ) -> None:
+        """With `is_quiet`, `run_service` does not log its results' notes.
+
+        `file_min_group` is the `min_group` of the file that the results go into, or 0 if they go into none.
+        """
+        self.file_min_group = file_min_group
         self.snapshot = snapshot.select_positions(selection.positions)
         self.selection = selection
         self.settings = snapshot.settings
         self.service_note = ""  # the last non-empty note of a result of `run_service`
+        self.has_grouped_result = False  # whether `has_groups` held for a service of `run_service`
         self.remarks: list[str] = []  # sentences for `note` on how to read the values
         self._is_quiet = is_quiet
         self._requested_selection = selection
         self._exclusions: list[Exclusion] = []
         self._is_excluded: np.ndarray | bool = False
-        self._withheld_cells: dict[tuple[Hashable, int], int] = {}  # the count for each grouping and `min_group`
+        self._withheld_cells: _CellRecord = {}
+        # The records that `replace_selection` set aside, which belong to no cached value.
+        self._selection_exclusions: list[Exclusion] = []
+        self._selection_cells: _CellRecord = {}
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether the selection is a group, or a service has divided the answers into groups."""
+        return self.selection.is_group or bool(self._withheld_cells)
 
     @property
     def withheld_cell_count(self) -> int:
         """The number of (group, stimulus) cells that disclosure control withheld in this context."""
-        return sum(self._withheld_cells.values())
+        return sum(map(sum, (self._selection_cells | self._withheld_cells).values()))
 
     @property
     def withheld_note(self) -> str:
-        """A sentence with `withheld_cell_count`, or an empty string if that is 0."""
-        if not self.withheld_cell_count:
+        """The sentences on the withheld cells, or an empty string if there are none."""
+        if not (record := self._selection_cells | self._withheld_cells):
             return ""
-        min_group = max(min_group for _, min_group in self._withheld_cells)
-        return describe_withheld_cells(self.withheld_cell_count, min_group)
+        totals = WithheldCells(*map(sum, zip(*record.values(), strict=True)))
+        return describe_withheld_cells(totals, max(min_group for _, min_group in record))
 
     @property
     def note(self) -> str:
         """What this context has left out and withheld so far, as every interface presents it. It may be empty."""
         return self.describe_sample()["note"]
 
-    def record_withheld_cells(self, grouping: Hashable, cell_count: int, min_group: int) -> None:
+    def record_withheld_cells(self, grouping: Hashable, cells: WithheldCells, min_group: int) -> None:
         """Record the withheld cells of a grouping. Several tables of one grouping count once."""
-        self._withheld_cells[grouping, min_group] = cell_count
+        self._withheld_cells[grouping, min_group] = cells
 
     def replace_selection(self, selection: Selection) -> None:
         """Continue with the selection that remains after the exclusions recorded so far."""
         self.selection = selection
         self._is_excluded = False
+        self._selection_exclusions += self._exclusions
+        self._selection_cells |= self._withheld_cells
+        self._exclusions = []
+        self._withheld_cells = {}
+
+    @contextmanager
+    def suspend_file_rules(self) -> Iterator[None]:
+        """Compute a value as for the terminal. The caller must apply the rules of files to that value itself."""
+        file_min_group = self.file_min_group
+        self.file_min_group = 0
+        try:
+            yield
+        finally:
+            self.file_min_group = file_min_group
 
     def run_service[O: Options, T](self, service: Service[O, T], options: O) -> Result[T]:
         """Call a service in a new context, with unset options taken from the build's settings."""
-        context = AnalysisContext(self.snapshot, self.selection, is_quiet=True)
+        context = AnalysisContext(self.snapshot, self.selection, is_quiet=True, file_min_group=self.file_min_group)
         options = options.with_build_settings(self.settings)
         value = service(context, options)
         sample = context.describe_sample()
+        self.has_grouped_result |= context.has_groups
         self.service_note = sample["note"] or self.service_note
         if sample["note"] and not self._is_quiet:
             log.warning(sample["note"])
-        return Result.from_options(value, options, **sample)
+        return Result.from_options(value, options, **sample)._replace(withheld_note=context.withheld_note)
 
     def get_cached[T](self, name: str, options: Options, compute: Callable[[], T]) -> T:
         """Cache a service's value, its exclusions and its withheld cells for this build, selection and options."""
 
-        def compute_entry() -> tuple[T, list[Exclusion], dict[tuple[Hashable, int], int]]:
+        def compute_entry() -> tuple[T, list[Exclusion], _CellRecord]:
             return compute(), self._exclusions, self._withheld_cells
 
-        key = (name, self.selection, repr(options))
-        value, self._exclusions, self._withheld_cells = self.snapshot.get_cached(key, compute_entry)
+        key = (name, self.selection, repr(options), "min_group" in options.get_fields() and self.file_min_group)
+        value, exclusions, withheld_cells = self.snapshot.get_cached(key, compute_entry)
+        self._exclusions = [exclusion.copy() for exclusion in exclusions]
+        self._withheld_cells = dict(withheld_cells)
         return value
 
     def get_responses(self, *column_names: str) -> Responses:
@@ -133,7 +169,8 @@ class AnalysisContext:
     def describe_sample(self) -> dict[str, Any]:
         """Return the items of a result's `attrs` that say which answers it used and left out.
 
-        The sizes are None if the service read stored results of a selection and loaded no answers.
+        The sizes are None if the service read stored results of a selection and loaded no answers. For a file,
+        they are also None where a count below the minimum would follow from them.
         """
         build, selection = self.snapshot.build, self._requested_selection
         sizes = {"respondents": build.get("respondents"), "answers": build["answers"]}
@@ -145,9 +182,12 @@ class AnalysisContext:
                 sizes = {"respondents": responses.respondent_count, "answers": len(responses.answers)}
                 unknown_members = count_unknown_members(self.snapshot.get_responses(), selection)
         sample: dict[str, Any] = {"build_id": build["id"], "selection": str(selection)}
+        exclusions = self._selection_exclusions + self._exclusions
         for name in ("respondents", "answers"):
-            sample[name] = sizes.get(name) and sizes[name] - sum(exclusion[name] for exclusion in self._exclusions)
-        sample["excluded"] = [dict(exclusion) for exclusion in unknown_members + self._exclusions]
+            sample[name] = sizes.get(name) and sizes[name] - sum(exclusion[name] for exclusion in exclusions)
+        sample["excluded"] = [dict(exclusion) for exclusion in unknown_members + exclusions]
         sample["withheld_cells"] = self.withheld_cell_count
+        if self.file_min_group > 1:
+            sample = mask_small_sizes(sample, exclusions, self.file_min_group)
         sentences = [describe_exclusions(sample), self.withheld_note, *dict.fromkeys(self.remarks)]
         return sample | {"note": " ".join(filter(None, sentences))}

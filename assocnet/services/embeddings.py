@@ -9,14 +9,14 @@ import pandas as pd
 
 from assocnet.config.build import STABILITY_MARKER
 from assocnet.config.common import MIN_GROUP, EmbeddingMethod
-from assocnet.config.embeddings import ExportVectorsOptions, NeighboursOptions, VectorsOptions
+from assocnet.config.embeddings import NeighboursOptions, VectorsOptions
 from assocnet.core import limits
 from assocnet.core.errors import InputError, InsufficientDataError, UnknownNameError
 from assocnet.core.messages import OptionRef
 from assocnet.core.selection import format_value
 from assocnet.graph.store import Row
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import describe_exclusion, protect_selection, withhold_small_cells
+from assocnet.services.disclosure import describe_exclusion, withhold_cells
 from assocnet.services.sufficiency import check_sufficiency
 lazy from assocnet.analytics.embeddings.default_model import select_core_words
 lazy from assocnet.analytics.embeddings.models import fit_vectors
@@ -76,12 +76,6 @@ def get_vectors(context: AnalysisContext, options: VectorsOptions) -> pd.DataFra
     codes = codes[np.argsort(-counts.frequency[codes], kind="stable")]
     vectors = fit_selection(context, options.method, codes, options.alone, options.seed)
     return pd.DataFrame(vectors, counts.words[codes].rename("word"))[vectors.any(axis=1)]
-
-
-def get_shown_vectors(context: AnalysisContext, options: ExportVectorsOptions) -> pd.DataFrame:
-    """Return the vectors for a file, in which the selection is a group's label."""
-    protect_selection(context, options.min_group)
-    return get_vectors(context, options)
 
 
 def fit_selection(context: AnalysisContext, method: str, word_codes: np.ndarray, alone: bool, seed: int) -> np.ndarray:
@@ -147,7 +141,7 @@ def _create_group_samples(
     limits.check_limit(attribute, len(values), limits.SLICES, "groups")
     selected_responses = context.get_responses(attribute)
     context.exclude_answers(selected_responses, group_codes[is_selected] < 0, f"no {attribute}")
-    is_withheld = withhold_small_cells(context, responses.answers, group_codes, attribute, options.min_group)
+    is_withheld = withhold_cells(context, responses.answers, group_codes, attribute, options.min_group)
     is_word = responses.answers["stimulus"].to_numpy() == word_code
     is_omitted = is_withheld | np.isin(group_codes, group_codes[is_withheld & is_word])
     samples = {}
@@ -162,7 +156,7 @@ def _create_group_samples(
                 samples[value] = sample
         except InsufficientDataError:
             context.exclude_answers(selected_responses, group_codes[is_selected] == code, "group too small for a model")
-    context.exclude_answers(selected_responses, is_omitted[is_selected], describe_exclusion(options.min_group))
+    context.exclude_answers(selected_responses, is_omitted[is_selected], describe_exclusion(context, options.min_group))
     return samples, set(values[np.unique(group_codes[is_withheld])].tolist())
 
 

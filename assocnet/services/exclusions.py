@@ -1,7 +1,7 @@
 """The record of the respondents and answers that a result left out, and the one note that presents it."""
 
-from collections.abc import Mapping
-from typing import Any, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -42,10 +42,60 @@ def count_unknown_members(responses: Responses, selection: Selection) -> list[Ex
     return [exclusion for exclusion in exclusions if exclusion["answers"]]
 
 
-def describe_withheld_cells(cell_count: int, min_group: int) -> str:
-    """Return the sentence with which an output reports its withheld cells."""
-    noun = "cell" if cell_count == 1 else "cells"
-    return f"Withheld {cell_count:,} {noun} in which fewer than {min_group} people of a group answered a stimulus."
+class WithheldCells(NamedTuple):
+    """The numbers of cells that are too small, and of those withheld so that subtraction reveals no small one."""
+
+    small_count: int
+    complementary_count: int = 0
+
+
+def describe_withheld_cells(cells: WithheldCells, min_group: int) -> str:
+    """Return the sentences with which an output reports its withheld cells. They may be empty."""
+    reasons = [
+        f"in which fewer than {min_group} people of a group answered a stimulus",
+        f"whose subtraction from the total would reveal the answers of fewer than {min_group} people",
+    ]
+    return " ".join(
+        f"Withheld {count:,} {'cell' if count == 1 else 'cells'} {reason}."
+        for count, reason in zip(cells, reasons, strict=True)
+        if count
+    )
+
+
+def mask_count(count: int, min_group: int) -> int | str:
+    """Return a count as a file may state it.
+
+    >>> [mask_count(count, 5) for count in (0, 4, 5)]
+    [0, 'fewer than 5', 5]
+    """
+    return f"fewer than {min_group}" if 0 < count < min_group else count
+
+
+def mask_small_sizes(
+    sample: Mapping[str, Any], subtracted: Sequence[Mapping[str, Any]], min_group: int
+) -> dict[str, Any]:
+    """Return a result's sample with None for each size from which a count below `min_group` would follow.
+
+    One small exclusion masks all of them, since it is the total less the others. `subtracted` has the exclusions by
+    which the sample is smaller than its selection.
+    """
+
+    def is_small(sizes: Mapping[str, Any]) -> bool:
+        if sizes["respondents"]:
+            return bool(sizes["respondents"] < min_group)
+        return bool(sizes["answers"] < min_group)
+
+    exclusions = sample["excluded"]
+    # An exclusion that removes no whole respondent can be the answers of a single small cell.
+    may_be_one_cell = sample["withheld_cells"] and not all(item["respondents"] for item in exclusions)
+    if not may_be_one_cell and not any(map(is_small, exclusions)):
+        return dict(sample)
+    unknown_sizes = dict.fromkeys(("respondents", "answers"))
+    is_total_small = subtracted and is_small(
+        {name: sum(item[name] for item in subtracted) for name in ("respondents", "answers")}
+    )
+    masked_exclusions = [item | unknown_sizes for item in exclusions]
+    return {**sample, **(unknown_sizes if is_total_small else {}), "excluded": masked_exclusions}
 
 
 def format_size(sizes: Mapping[str, Any], unit: str = "answer") -> str:
@@ -69,5 +119,8 @@ def describe_exclusions(sample: Mapping[str, Any], unit: str = "answer") -> str:
     """
     if not sample["excluded"]:
         return ""
-    items = "; ".join(f"{format_size(exclusion, unit)} ({exclusion['reason']})" for exclusion in sample["excluded"])
+    if sample["excluded"][0]["answers"] is None:  # masked by `mask_small_sizes`
+        items = f"some {unit}s ({'; '.join(dict.fromkeys(item['reason'] for item in sample['excluded']))})"
+    else:
+        items = "; ".join(f"{format_size(item, unit)} ({item['reason']})" for item in sample["excluded"])
     return f"Used {format_size(sample, unit)}. Left out {items}." if sample["answers"] else f"Left out {items}."

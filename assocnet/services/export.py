@@ -12,7 +12,6 @@ from assocnet.core.files import check_output_path
 from assocnet.core.messages import OptionRef
 from assocnet.services import norms, study
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import protect_selection
 from assocnet.services.exclusions import format_size
 
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
@@ -36,7 +35,6 @@ def collect_export(context: AnalysisContext, options: ExportOptions) -> TableExp
     """Return the tables or the graph that the file's extension calls for."""
     if (file_format := options.path.suffix[1:].lower()) not in TABLE_FORMATS + GRAPH_FORMATS:
         raise UnknownNameError("file extension", options.path.suffix[1:], TABLE_FORMATS + GRAPH_FORMATS)
-    protect_selection(context, options.min_group)
     check_output_path(options.path, options.force)
     if file_format in GRAPH_FORMATS:
         if options.by or options.table:
@@ -72,8 +70,8 @@ def _describe_build(context: AnalysisContext, options: ExportOptions) -> pd.Data
         ("respondents", str(context.selection)),
     ]
     sample = context.describe_sample()
-    rows.append(("used", format_size(sample)))
-    rows += [(f"left out: {exclusion['reason']}", format_size(exclusion)) for exclusion in sample["excluded"]]
+    sizes = [("used", sample), *((f"left out: {item['reason']}", item) for item in sample["excluded"])]
+    rows += [(label, "count withheld" if item["answers"] is None else format_size(item)) for label, item in sizes]
     if options.by:
         rows.append(("groups", f"{options.by}, of {options.min_group} people or more"))
     if options.by or context.selection:

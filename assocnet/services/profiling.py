@@ -13,7 +13,7 @@ from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
 from assocnet.core.selection import format_value
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import withhold_small_cells
+from assocnet.services.disclosure import withhold_cells
 from assocnet.services.exclusions import describe_exclusions
 from assocnet.services.result import Result
 from assocnet.studies.profiling.profile import AuthorProfiler
@@ -82,7 +82,7 @@ def profile_respondents(context: AnalysisContext, options: ProfileRespondentsOpt
     authors = authors.astype({"label": "str"}).rename_axis("author").reset_index().assign(language="all")
     labels = answers["respondent"].map(authors.set_index("author")["label"])
     coded_answers = responses.answers.loc[answers.index]
-    is_withheld = withhold_small_cells(context, coded_answers, labels.factorize()[0], attribute, options.min_group)
+    is_withheld = withhold_cells(context, coded_answers, labels.factorize()[0], attribute, options.min_group)
     if is_withheld.any():
         shown_answers = answers.assign(label=labels)[~is_withheld].sort_values("respondent", kind="stable")
         shown_texts = shown_answers.groupby("label")["raw"].agg(lambda texts: f" {' '.join(texts)} ")

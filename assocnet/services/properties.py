@@ -14,7 +14,7 @@ from assocnet.core.messages import OptionRef
 from assocnet.core.property_names import create_lookup_key
 from assocnet.core.selection import format_value
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import select_shown_groups, withhold_small_cells
+from assocnet.services.disclosure import describe_exclusion, select_shown_groups, withhold_cells
 lazy from assocnet.analytics.properties.prediction import predict_values
 lazy from assocnet.core.responses import Responses
 lazy from assocnet.loaders.resources.text_model import encode_texts
@@ -159,6 +159,8 @@ def _group_answers(context: AnalysisContext, name: str, options: PropertyOptions
     responses, values = get_answer_values(context, name, options.text_model, "position", *filter(None, [attribute]))
     answers = responses.answers[["stimulus", "reaction"]].assign(unit=responses.units, copies=1, value=values, group=0)
     if not attribute:
+        if context.file_min_group and context.selection.is_group:
+            answers = answers[~answers["stimulus"].isin(_find_withheld_means(context, name, options))]
         return answers, [str(context.selection)]
     group_codes, group_values = responses.answers[attribute].factorize(sort=True)
     groups = select_shown_groups(context, responses, group_codes, attribute, options.min_group)
@@ -166,13 +168,29 @@ def _group_answers(context: AnalysisContext, name: str, options: PropertyOptions
     is_shown = np.zeros(len(answers), bool)
     is_shown[np.concatenate(list(groups.values()))] = True
     # A mean rests on the respondents who have a value, so these must reach `min_group` too.
-    known_codes = np.where(is_shown & np.isfinite(values), group_codes, -1)
-    is_small = withhold_small_cells(context, responses.answers, known_codes, (attribute, name), options.min_group)
+    shown_codes = np.where(is_shown, group_codes, -1)
+    is_small = withhold_cells(
+        context, responses.answers, shown_codes, (attribute, name), options.min_group, np.isfinite(values)
+    )
     answers = answers.assign(group=group_codes, is_small=is_small)
     is_withheld = answers.groupby(["stimulus", "group"])["is_small"].transform("any").to_numpy()
     reason = f"fewer than {options.min_group} people of the group have a value of {name}"
+    if context.file_min_group:
+        reason = describe_exclusion(context, options.min_group)
     context.exclude_answers(responses, is_withheld, reason)
     return answers[is_shown & ~is_withheld], [*map(format_value, group_values.tolist())]
+
+
+def _find_withheld_means(context: AnalysisContext, name: str, options: PropertyOptions) -> np.ndarray:
+    """Return the codes of the stimuli for which too few of the selection, or of the others, have a value."""
+    selection = context.selection
+    everyone = AnalysisContext(context.snapshot, selection.positions)
+    responses, values = get_answer_values(everyone, name, options.text_model, "position", *selection.attributes)
+    group_codes = np.where(selection.get_mask(responses.answers), 0, -1)
+    is_withheld = withhold_cells(
+        context, responses.answers, group_codes, (selection, name), context.file_min_group, np.isfinite(values)
+    )
+    return responses.answers["stimulus"][is_withheld].unique()
 
 
 def _complete_word_values(context: AnalysisContext, name: str, text_model: str | None) -> _WordValues:

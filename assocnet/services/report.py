@@ -15,8 +15,6 @@ from assocnet.core.files import check_output_path
 from assocnet.graph.store import Row
 from assocnet.services import norms, properties, siblings, structure, study
 from assocnet.services.context import AnalysisContext, Service
-from assocnet.services.disclosure import protect_selection
-from assocnet.services.exclusions import describe_withheld_cells
 from assocnet.services.guidance import list_fitting_analyses
 from assocnet.services.report_groups import AttributeResults, collect_comparisons
 from assocnet.services.report_runner import ReportRunner
@@ -73,7 +71,6 @@ class ReportData(NamedTuple):
 
 def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportData:
     """Run each analysis that fits the selected answers."""
-    protect_selection(context, options.min_group)
     for attribute in options.by:
         context.find_attribute(attribute)
     check_output_path(options.path, options.force)
@@ -85,7 +82,7 @@ def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportDa
     has_few_stimuli = counts.is_stimulus.sum() <= MAX_FEW_STIMULI
     stimuli = collect_stimuli(runner, pairs, has_multiple_answers(responses)) if has_few_stimuli else []
     has_themes = any(item.themes is not None for item in stimuli)
-    property_results = _collect_properties(runner, options.min_group)
+    property_results = _collect_properties(runner)
     network = _collect_network(runner, options, has_few_stimuli)
     comparisons = collect_comparisons(runner, options, has_few_stimuli, has_themes)
     is_shown = {
@@ -121,7 +118,7 @@ def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportDa
     )
 
 
-def _collect_properties(runner: ReportRunner, min_group: int) -> list[PropertyResults]:
+def _collect_properties(runner: ReportRunner) -> list[PropertyResults]:
     context = runner.context
     snapshot = context.snapshot
     names = [*snapshot.answer_measures, *snapshot.word_properties]
@@ -130,17 +127,12 @@ def _collect_properties(runner: ReportRunner, min_group: int) -> list[PropertyRe
         runner.record_omission(f"{len(names) - _MAX_PROPERTIES:,} of {len(names):,} properties", reason)
     results = []
     for name in names[:_MAX_PROPERTIES]:
-        table = context.run_service(properties.summarise_property_table, PropertyOptions(name=name)).value
-        table = table.dropna(subset="mean")
-        note = ""
-        # A selection is a group, and its mean rests on the respondents who have a value.
-        if context.selection.is_group and (is_small := table["respondents"] < min_group).any():
-            note = describe_withheld_cells(int(is_small.sum()), min_group)
-            table = table[~is_small]
+        result = context.run_service(properties.summarise_property_table, PropertyOptions(name=name))
+        table = result.value.dropna(subset="mean")
         if table.empty:
             runner.record_omission(f"mean {name}", "too few answers have a value")
         else:
-            results.append(PropertyResults(name, snapshot.word_properties.get(name), table, note))
+            results.append(PropertyResults(name, snapshot.word_properties.get(name), table, result.withheld_note))
     return results
 
 

@@ -1,5 +1,6 @@
 """The value that a service returns, with a record of how it was computed."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 lazy import pandas as pd
@@ -12,6 +13,9 @@ class Result[T](NamedTuple):
 
     value: T
     attrs: dict[str, Any]
+    withheld_note: str = ""
+    # Takes `min_group` and whether the file shows groups. It is None if the result is the same in every file.
+    recompute_for_file: Callable[[int, bool], Result[T]] | None = None
 
     @staticmethod
     def from_options[V](value: V, options: Options, **attrs: Any) -> Result[V]:

@@ -17,7 +17,6 @@ from assocnet.core.messages import OptionRef
 from assocnet.core.property_names import create_lookup_key
 from assocnet.core.selection import parse_range
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import protect_selection
 from assocnet.services.pairs import Vocabulary, get_word_table
 from assocnet.services.properties import find_property, list_word_properties
 lazy from assocnet.loaders.resources.pair_table import read_word_list
@@ -33,17 +32,13 @@ class Constraint(NamedTuple):
 
 
 class WordPool:
-    """The selected answers' words, with their properties and the constraints that apply to all of them.
-
-    If the items will be saved, creating it applies disclosure control to `context`.
-    """
+    """The selected answers' words, with their properties and the constraints that apply to all of them."""
 
     def __init__(self, context: AnalysisContext, options: ItemOptions) -> None:
         if options.path:
             if options.path.suffix.lower() != ".csv":
                 raise InputError(t"{OptionRef('path')} must end in .csv, not {options.path.name!r}.")
             check_output_path(options.path, options.force)
-            protect_selection(context, options.min_group)
         self._context = context
         self.counts = context.get_counts()
         self.properties = get_word_table(context)

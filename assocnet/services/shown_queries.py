@@ -11,7 +11,7 @@ from assocnet.config.queries import QueryOptions
 from assocnet.core.selection import Selection
 from assocnet.queries.catalogue import find_query
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import find_small_cells, withhold_small_cells
+from assocnet.services.disclosure import find_withheld_cells, withhold_cells
 from assocnet.services.queries import parse_parameters, run_query
 
 type RowFilter = Callable[[AnalysisContext, pd.DataFrame, Mapping[str, Any]], pd.DataFrame]
@@ -27,35 +27,37 @@ def run_shown_query(context: AnalysisContext, options: QueryOptions) -> pd.DataF
 
 
 def _get_stimulus_answers(context: AnalysisContext, values: Mapping[str, Any]) -> pd.DataFrame:
-    """Return the answers to the parameter `word` that have a value of the parameter `attribute`."""
+    """Return the answers to the parameter `word`, with the parameter `attribute` as a column."""
     responses = context.get_responses(values["attribute"], "position")
-    answers = responses.answers[responses.answers["stimulus"] == responses.words.get_indexer([values["word"]])[0]]
-    return answers.dropna(subset=values["attribute"])
+    return responses.answers[responses.answers["stimulus"] == responses.words.get_indexer([values["word"]])[0]]
 
 
 def _filter_groups(context: AnalysisContext, table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     """Omit the size of each group that has no shown cell."""
     answers = context.get_responses(values["attribute"], "position").answers
     column = answers[values["attribute"]]
-    group_codes = column.factorize()[0]
-    is_withheld = find_small_cells(answers, group_codes, MIN_GROUP)[0]
+    group_codes = column.factorize(sort=True)[0]
+    is_withheld = find_withheld_cells(answers, group_codes, MIN_GROUP, bool(context.file_min_group))[0]
     is_omitted = ~np.isin(group_codes, group_codes[~is_withheld])
-    withhold_small_cells(context, answers, np.where(is_omitted, group_codes, -1), column.name, MIN_GROUP)
+    withhold_cells(context, answers, np.where(is_omitted, group_codes, -1), column.name, MIN_GROUP)
     return table[~table["value"].isin(column[is_omitted].unique().tolist())]
 
 
 def _filter_top_reactions(context: AnalysisContext, table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     answers = _get_stimulus_answers(context, values)
     column = answers[values["attribute"]]
-    is_withheld = withhold_small_cells(context, answers, column.factorize()[0], column.name, MIN_GROUP)
+    is_withheld = withhold_cells(context, answers, column.factorize(sort=True)[0], column.name, MIN_GROUP)
     return table[table["value"].isin(column[~is_withheld].unique().tolist())]
 
 
 def _filter_group_reactions(context: AnalysisContext, table: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
     """The other respondents, of whom `share_of_others` tells, are a second group."""
     answers = _get_stimulus_answers(context, values)
-    is_member = (answers[values["attribute"]] == values["value"]).to_numpy(bool)
-    is_withheld = withhold_small_cells(context, answers, is_member.astype(int), values["attribute"], MIN_GROUP)
+    column = answers[values["attribute"]]
+    is_member = (column == values["value"]).to_numpy(bool, na_value=False)
+    is_withheld = withhold_cells(context, answers, np.where(column.isna(), -1, is_member), column.name, MIN_GROUP)
+    if context.file_min_group:  # the downloads of the other values can be subtracted as well
+        is_withheld |= find_withheld_cells(answers, column.factorize(sort=True)[0], MIN_GROUP, is_for_file=True)[0]
     if is_withheld[is_member].any():
         return table.head(0)
     return table.assign(share_of_others=np.nan) if is_withheld.any() else table
@@ -73,7 +75,7 @@ def _filter_neighbours(context: AnalysisContext, table: pd.DataFrame, values: Ma
         )
         answers = AnalysisContext(snapshot, selection).get_responses("position").answers
         answers = answers[answers["stimulus"].isin(snapshot.words.get_indexer([values["word"], *table["word"]]))]
-        is_withheld = withhold_small_cells(context, answers, np.zeros(len(answers), int), model, MIN_GROUP)
+        is_withheld = withhold_cells(context, answers, np.zeros(len(answers), int), model, MIN_GROUP)
         withheld_words = snapshot.words[answers["stimulus"][is_withheld].unique()]
         table = table.head(0) if values["word"] in withheld_words else table[~table["word"].isin(withheld_words)]
     return table

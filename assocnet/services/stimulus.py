@@ -15,7 +15,7 @@ from assocnet.core.selection import format_value
 from assocnet.core.text import find_stored_form
 from assocnet.services.comparison_details import summarise_attribute
 from assocnet.services.context import AnalysisContext
-from assocnet.services.disclosure import describe_exclusion, withhold_small_cells
+from assocnet.services.disclosure import describe_exclusion, withhold_cells
 from assocnet.services.exclusions import count_exclusion, describe_exclusions
 from assocnet.services.norms import get_norms, get_stimulus_statistics
 from assocnet.services.study import narrow_selection
@@ -55,8 +55,9 @@ class StimulusCells(NamedTuple):
             raise UnknownNameError(f"group of {self.attribute}", name, self.shown_names)
         if name not in self.shown_names:
             raise InsufficientDataError(
-                t"Fewer than {MIN_GROUP} people with {self.attribute}={name} answered {self.stimulus!r}, so their "
-                t"answers are withheld. Choose another in {OptionRef('group')}."
+                t"Fewer than {MIN_GROUP} people with {self.attribute}={name} answered {self.stimulus!r}, or a download "
+                t"would reveal so few by subtraction, so their answers are withheld. "
+                t"Choose another in {OptionRef('group')}."
             )
         return name
 
@@ -84,14 +85,14 @@ def select_cells(context: AnalysisContext, stimulus: str, by: str) -> StimulusCe
     is_answer = responses.answers["stimulus"].to_numpy() == responses.words.get_loc(stimulus)
     codes = np.where(is_answer, codes, -1)
     has_group = codes >= 0
-    is_shown = has_group & ~withhold_small_cells(context, responses.answers, codes, attribute.name, MIN_GROUP)
+    is_shown = has_group & ~withhold_cells(context, responses.answers, codes, attribute.name, MIN_GROUP)
     if not is_shown.any():
         raise InsufficientDataError(
             t"No group of {attribute.name} has {MIN_GROUP} people who answered {stimulus!r}. Change {OptionRef('by')}."
         )
     exclusions = [
         count_exclusion(responses, is_answer, has_group, f"no {attribute.name}"),
-        count_exclusion(responses, has_group, is_shown, describe_exclusion(MIN_GROUP)),
+        count_exclusion(responses, has_group, is_shown, describe_exclusion(context, MIN_GROUP)),
     ]
     rows = np.flatnonzero(is_shown)
     sample = {
@@ -170,11 +171,12 @@ def compute_group_means(context: AnalysisContext, cells: StimulusCells, name: st
     responses, values = get_answer_values(context, name, None, cells.attribute, "position")
     cells = select_cells(context, cells.stimulus, cells.attribute)  # loading a column can change the order of the rows
     answers = cells.answers.assign(value=values[cells.rows], copies=1, is_predicted=False)
-    known_codes = np.where(answers["value"].notna(), answers["group"], -1)
-    is_small = withhold_small_cells(
-        context, responses.answers.iloc[cells.rows], known_codes, (cells.attribute, name), MIN_GROUP
+    group_codes = np.full(len(values), -1)
+    group_codes[cells.rows] = answers["group"]
+    is_small = withhold_cells(
+        context, responses.answers, group_codes, (cells.attribute, name), MIN_GROUP, np.isfinite(values)
     )
-    small_codes = np.unique(known_codes[is_small])
+    small_codes = np.unique(group_codes[is_small])
     table = compute_property_means(answers)
     table = table[~table["group"].isin(small_codes)].drop(columns="predicted").reset_index(drop=True)
     note = ""

@@ -13,6 +13,7 @@ from assocnet.config.options import Options
 from assocnet.core.selection import Selection
 from assocnet.core.text import fold_variants
 from assocnet.services.context import AnalysisContext
+from assocnet.services.exclusions import mask_count
 lazy from assocnet.analytics.structure.graphs import to_networkx
 lazy from assocnet.pipeline.history import read_history
 
@@ -55,7 +56,8 @@ def get_history(context: AnalysisContext, options: Options) -> pd.DataFrame:
 
 def get_cleaning_summary(context: AnalysisContext, options: Options) -> pd.DataFrame:
     """Return the number of rows that the build loaded, dropped and changed."""
-    return pd.DataFrame(list_cleaning_counts(json.loads(context.snapshot.build["cleaning"])))
+    rows = list_cleaning_counts(json.loads(context.snapshot.build["cleaning"]))
+    return pd.DataFrame([row | {"value": mask_count(row["value"], context.file_min_group)} for row in rows])
 
 
 def list_cleaning_counts(record: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import flask
 import pandas as pd
 
+from assocnet.config.common import MIN_GROUP
 from assocnet.config.norms import WordsOptions
 from assocnet.core.errors import InputError
 from assocnet.core.selection import Selection
@@ -31,8 +32,8 @@ def create_explorer(manager: SnapshotManager) -> flask.Flask:
         if name not in VIEWS:
             flask.abort(404)
         arguments = _get_arguments()
-        values = _compute_view(manager, name, arguments)
         table_name = flask.request.args.get("download")
+        values = _compute_view(manager, name, arguments, is_download=bool(table_name))
         if table_name and isinstance(table := values.get(table_name), pd.DataFrame):
             return send_table(table, [name] if table_name in (name, *_GENERIC_TABLE_NAMES) else [name, table_name])
         if table_name and "error" not in values:
@@ -69,13 +70,13 @@ def _get_layout_values() -> Values:
     }
 
 
-def _compute_view(manager: SnapshotManager, name: str, arguments: Arguments) -> Values:
+def _compute_view(manager: SnapshotManager, name: str, arguments: Arguments, is_download: bool) -> Values:
     """Return a view's values. After an InputError, return it as `error`, with the values that were yielded before."""
     values: Values = {}
 
     def collect_values(snapshot: Snapshot) -> None:
         values.clear()
-        context = AnalysisContext(snapshot, Selection(), is_quiet=True)
+        context = AnalysisContext(snapshot, Selection(), is_quiet=True, file_min_group=MIN_GROUP if is_download else 0)
         parts = VIEWS[name](context, arguments)
         for part in [parts] if isinstance(parts, dict) else parts:
             values.update(part)

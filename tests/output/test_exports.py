@@ -84,9 +84,8 @@ def test_groups_below_min_group_are_omitted(has_ids):
     rows = [(index, "city" if index < 5 else "village", stimulus, "dog") for index in range(9) for stimulus in "abc"]
     frame = pd.DataFrame(rows, columns=["respondent", "location", "stimulus", "reaction"])
     with assocnet.build(frame if has_ids else frame.iloc[:, 1:], only="load") as network:
-        network.export("a.xlsx", by="location")
-        sheets = pd.read_excel("a.xlsx", None, engine="openpyxl")
-        assert "village" not in str([sheet.to_numpy().tolist() for sheet in sheets.values()])
+        with pytest.raises(assocnet.InputError, match="subtraction from the total"):
+            network.export("a.xlsx", by="location")
         assert set(network.norms(by="location")["group"]) == {"city"}
         assert set(network.norms(by="location", min_group=4)["group"]) == {"city", "village"}
     assert "--min-group" in get_error_message("export", "b.csv", "--where", "location=village")

@@ -12,9 +12,12 @@ import pandas as pd
 import pytest
 
 import assocnet
+from assocnet.config.queries import QueryOptions
+from assocnet.core.selection import Selection
 from assocnet.queries.catalogue import load_catalogue
+from assocnet.services.context import AnalysisContext
 from assocnet.services.disclosure import find_small_cells
-from assocnet.services.shown_queries import ROW_FILTERS
+from assocnet.services.shown_queries import ROW_FILTERS, run_shown_query
 from assocnet.web.explorer import create_explorer
 from assocnet.web.views import VIEWS
 from tests.helpers import POLITICS, get_address, run_cli, serve_command, write_file
@@ -202,7 +205,7 @@ def test_exports_omit_the_cell(name, network):
     west.export(name, min_group=1)
     assert PLANTED in read_export()
     for selection, by in [(west, None), (network, "region"), (west, "age")][: 1 if name == "a.graphml" else 3]:
-        assert selection.export(name, by=by, force=True).attrs["withheld_cells"] == 1
+        assert selection.export(name, by=by, force=True).attrs["withheld_cells"] == 1 + (by == "region")
         assert PLANTED not in read_export()
 
 
@@ -233,9 +236,11 @@ def test_stimulus_view_withholds_a_mean_of_too_few_values():
     table = pd.DataFrame(rows, columns=["respondent", "region", "stimulus", "reaction"])
     with build_study(table, "means.db", only="load") as network:
         client = create_explorer(network._manager).test_client()
-        means = client.get("/stimulus?by=region&group=west&download=means").text
-        assert ("north" in means, "west" in means) == (True, False)
-        assert "Withheld the means" in client.get("/stimulus?by=region").text
+        page = client.get("/stimulus?by=region&group=west").text
+        assert "Withheld the means" in page
+        assert ("<td>north</td>" in page, "<td>west</td>" in page) == (True, False)
+        # The overall mean less that of the north would be the one value of the west.
+        assert client.get("/stimulus?by=region&group=west&download=means").status_code == 404
 
 
 def test_no_view_shows_the_cell(network):
@@ -268,16 +273,18 @@ def test_no_view_shows_the_cell(network):
 def test_explorer_queries_withhold_small_groups_and_complements(db):
     table = simulate_study().query("region != 'south' and (region == 'north' or respondent == 'west0')")
     with build_study(table, db, only="load") as network:
-        client = create_explorer(network._manager).test_client()
+        snapshot = network._manager.retry_on_rebuild(lambda snapshot: snapshot)
 
-        def download_rows(name, **arguments):
-            arguments |= {"name": name, "word": "secret", "attribute": "age", "download": "rows"}
-            return list(csv.DictReader(client.get("/queries", query_string=arguments).text.splitlines()))
+        def list_rows(name, file_min_group=0, **parameters):
+            context = AnalysisContext(snapshot, Selection(), file_min_group=file_min_group)
+            parameters |= {"attribute": "age"} if name == "groups" else {"attribute": "age", "word": "secret"}
+            return run_shown_query(context, QueryOptions(query=name, parameters=parameters))
 
-        assert {row["value"] for row in download_rows("groups")} == {"20"}
-        assert {row["value"] for row in download_rows("top_reactions_by_group")} == {"20"}
-        assert {[*row.values()][-1] for row in download_rows("group_reactions", value=20)} == {""}
-        assert download_rows("group_reactions", value=51) == []
+        for name in ("groups", "top_reactions_by_group"):
+            assert set(list_rows(name)["value"]) == {20}
+            assert list_rows(name, file_min_group=5).empty  # the total less the north is one person
+        assert list_rows("group_reactions", value=20)["share_of_others"].isna().unique().tolist() == [True]
+        assert list_rows("group_reactions", value=51).empty
 
 
 def test_groups_page_in_a_browser(page, network):
@@ -295,4 +302,6 @@ def test_politics_survey_shows_no_one_person_group(data):
         url = "/queries?name=top_reactions_by_group&word=welfare&download=rows"
         lines = create_explorer(network._manager).test_client().get(url).text.splitlines()
     assert sizes.min() < 5
-    assert {row["value"] for row in csv.DictReader(lines)} == set(map(str, sizes.index[sizes >= 5]))
+    assert {row["value"] for row in csv.DictReader(lines)} == {
+        str(sizes.idxmax())
+    }  # the smaller large group is complementary

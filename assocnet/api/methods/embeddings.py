@@ -109,7 +109,7 @@ class EmbeddingMethods(NetworkBase):
         'vectors.bin'
         """
         options = ExportVectorsOptions.from_arguments(locals())
-        result = run_service(self, embeddings.get_shown_vectors, options)
+        result = run_service(self, embeddings.get_vectors, options)
         return to_dataframe(Result(write_vector_export(result.value, options), result.attrs))
 
     @uses_options(ImportVectorsOptions)

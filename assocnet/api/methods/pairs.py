@@ -163,7 +163,7 @@ class PairMethods(NetworkBase):
         ['length']
         """
         options = PrimingOptions.from_arguments(locals())
-        items, attrs = run_service(self, select_priming_pairs, options)
+        items, attrs, *_ = run_service(self, select_priming_pairs, options)
         result = Result(items.table, attrs | {"balance": items.balance.to_dict("records")})
         return _save_items(result, options, splits_lists=bool(options.lists))
 

@@ -19,6 +19,7 @@ _NARROW_INCHES = 3.7  # 355 CSS pixels
 _MAX_NARROW_LABEL_LENGTH = 32  # longer tick labels would leave the axes no room
 _CHARACTER_WIDTH = 0.58 / 72  # in inches for each point of font size
 _LINE_HEIGHT = 1.25 / 72
+_FOOTNOTE_FONT_SIZE = 8
 
 
 class Plot(Figure):
@@ -64,6 +65,14 @@ def _can_narrow(figure: Plot) -> bool:
     if not figure.get_constrained_layout() or len(figure.axes) != 1 or figure.get_figwidth() <= _NARROW_INCHES:
         return False
     return all(len(label.get_text()) <= _MAX_NARROW_LABEL_LENGTH for label in figure.axes[0].get_yticklabels())
+
+
+def add_footnote(figure: Plot, text: str) -> None:
+    """Add `text` below the axes, and enlarge the figure by its height."""
+    width, height = figure.get_size_inches()
+    lines = textwrap.wrap(text, int(width / (_CHARACTER_WIDTH * _FOOTNOTE_FONT_SIZE)))
+    figure.set_size_inches(width, height + len(lines) * _LINE_HEIGHT * _FOOTNOTE_FONT_SIZE)
+    figure.supxlabel("\n".join(lines), fontsize=_FOOTNOTE_FONT_SIZE, color="0.25", x=0.01, ha="left")
 
 
 def save_plot(figure: Plot, path: Path | None) -> Plot:

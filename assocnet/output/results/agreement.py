@@ -1,6 +1,7 @@
 """The result of `Network.agreement`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
@@ -40,8 +41,11 @@ class Agreement(ResultView):
         -------
         matplotlib.figure.Figure
         """
-        options = PlotOptions.from_arguments(locals())
-        return self._save_plot(plot_agreement(self.table, self.stimuli, list(self._value.responses)), options.path)
+        return self._make_plot(PlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: PlotOptions) -> Plot:
+        return plot_agreement(self.table, self.stimuli, list(self._value.responses))
 
     def _repr_html_(self) -> str:
         return self._render_html(plot=self.plot(), table=self.table)

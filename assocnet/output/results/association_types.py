@@ -1,6 +1,7 @@
 """The result of `Network.association_types`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
@@ -31,14 +32,15 @@ class AssociationTypes(ResultView):
         -------
         matplotlib.figure.Figure
         """
-        options = TypesPlotOptions.from_arguments(locals())
+        return self._make_plot(TypesPlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: TypesPlotOptions) -> Plot:
         measures = set(self._value["measure"])
         kinds = [name for name, measure in [("relations", "synonym"), ("ngrams", "ngram_score")] if measure in measures]
         if options.kind not in (None, *kinds):
             raise UnknownNameError("kind of plot", options.kind, kinds)
-        return self._save_plot(
-            plot_association_types(self._value, [options.kind] if options.kind else kinds), options.path
-        )
+        return plot_association_types(self._value, [options.kind] if options.kind else kinds)
 
     def _repr_html_(self) -> str:
         return self._render_html(plot=self.plot(), table=self.table)

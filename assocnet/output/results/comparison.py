@@ -1,6 +1,7 @@
 """The result of `Network.comparison`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
@@ -61,11 +62,11 @@ class Comparison(ResultView):
         -------
         matplotlib.figure.Figure
         """
-        options = ComparisonPlotOptions.from_arguments(locals())
-        stimulus = None if options.word is None else self.find_stimulus(options.word)
-        return self._save_plot(self._create_plot(stimulus), options.path)
+        return self._make_plot(ComparisonPlotOptions.from_arguments(locals()))
 
-    def _create_plot(self, stimulus: str | None) -> Plot:
+    @override
+    def _create_plot(self, options: ComparisonPlotOptions) -> Plot:
+        stimulus = None if options.word is None else self.find_stimulus(options.word)
         comparison = self._value
         model = comparison.sample.model
         tested = comparison.table.dropna(subset="p_value")["stimulus"].tolist()
@@ -77,9 +78,7 @@ class Comparison(ResultView):
         if not stimulus and not model.property:
             return differences.plot_stimulus_effects(comparison.table, title, _PLOTTED_STIMULUS_COUNT)
         groups = comparison.list_largest_groups(stimulus, differences.MAX_GROUPS)
-        title += differences.describe_omitted_groups(
-            comparison.list_shown_groups(stimulus) if stimulus else comparison.tests.groups
-        )
+        title += differences.describe_omitted_groups(comparison.list_largest_groups(stimulus))
         if model.property:
             stimuli = [stimulus] if stimulus else tested[:_PLOTTED_STIMULUS_COUNT]
             return differences.plot_property_means(comparison.drivers, stimuli, groups, model.property, title)

@@ -1,14 +1,16 @@
 """The result of `Network.power_law`."""
 
+from typing import override
+
 import pandas as pd
 
-from assocnet.config.common import PlotOptions
+from assocnet.config.common import MIN_GROUP, SelectionPlotOptions
 from assocnet.config.documentation import uses_options
 from assocnet.core.files import PathLike
 from assocnet.output.results.view import ResultView
 from assocnet.services.result import Result
 lazy from assocnet.output.plots.degrees import plot_ccdf
-lazy from assocnet.output.plots.figure import Plot, save_plot
+lazy from assocnet.output.plots.figure import Plot
 lazy from assocnet.services.structure import LabelledFit
 
 
@@ -37,15 +39,19 @@ class Fit(ResultView):
         """Return the estimates, their intervals and the tests as one row."""
         return self._value.fit.to_row()
 
-    @uses_options(PlotOptions)
-    def plot(self, path: PathLike | None = None) -> Plot:
+    @uses_options(SelectionPlotOptions)
+    def plot(self, path: PathLike | None = None, *, min_group: int = MIN_GROUP) -> Plot:
         """Plot the data, the fit and its rivals under the verdict.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        return save_plot(plot_ccdf(self._value.fit, self._value.quantity), PlotOptions.from_arguments(locals()).path)
+        return self._make_plot(SelectionPlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: SelectionPlotOptions) -> Plot:
+        return plot_ccdf(self._value.fit, self._value.quantity)
 
     def __repr__(self) -> str:
         return f"<Fit: alpha {self.alpha:.3f} from xmin {self.xmin}. {self.verdict}>"

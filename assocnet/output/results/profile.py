@@ -1,6 +1,7 @@
 """The result of `profile`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
@@ -8,7 +9,7 @@ from assocnet.config.common import PlotOptions
 from assocnet.config.documentation import uses_options
 from assocnet.core.files import PathLike
 from assocnet.output.results.view import ResultView
-lazy from assocnet.output.plots.figure import Plot, save_plot
+lazy from assocnet.output.plots.figure import Plot
 lazy from assocnet.output.plots.scores import plot_profile_scores
 lazy from assocnet.studies.profiling.profile import AuthorProfiler
 
@@ -17,6 +18,7 @@ class Profile(ResultView):
     """How well words, and their form alone, predict a label. Each table is computed on first use."""
 
     _value: AuthorProfiler
+    _shows_groups = False
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -46,9 +48,11 @@ class Profile(ResultView):
         -------
         matplotlib.figure.Figure
         """
-        return save_plot(
-            plot_profile_scores(self._value.table, self._value.chance_score), PlotOptions.from_arguments(locals()).path
-        )
+        return self._make_plot(PlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: PlotOptions) -> Plot:
+        return plot_profile_scores(self._value.table, self._value.chance_score)
 
     def _repr_html_(self) -> str:
         return self._render_html(plot=self.plot(), table=self.table)

@@ -1,6 +1,7 @@
 """The result of `Network.property_summary`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
@@ -33,13 +34,16 @@ class PropertySummary(ResultView):
         -------
         matplotlib.figure.Figure
         """
-        options = PlotOptions.from_arguments(locals())
+        return self._make_plot(PlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: PlotOptions) -> Plot:
         name, table = self._value
         if name is None or "mean" not in table:
             raise InputError(t"A plot shows means. Name a property, and leave out {OptionRef('per_word')}.")
         if not self._has_means():
             raise InsufficientDataError(f"No shown answer has a value of {name}, so there is nothing to plot.")
-        return self._save_plot(plot_property_means(table, name), options.path)
+        return plot_property_means(table, name)
 
     def _has_means(self) -> bool:
         return "mean" in self._value.table and bool(self._value.table["mean"].notna().any())

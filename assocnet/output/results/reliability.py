@@ -1,10 +1,11 @@
 """The result of `Network.reliability`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
-from assocnet.config.common import PlotOptions
+from assocnet.config.common import MIN_GROUP, SelectionPlotOptions
 from assocnet.config.documentation import uses_options
 from assocnet.core.files import PathLike
 from assocnet.output.results.view import ResultView
@@ -44,16 +45,19 @@ class Reliability(ResultView):
         """The study's result in words."""
         return self._value.verdict
 
-    @uses_options(PlotOptions)
-    def plot(self, path: PathLike | None = None) -> Plot:
+    @uses_options(SelectionPlotOptions)
+    def plot(self, path: PathLike | None = None, *, min_group: int = MIN_GROUP) -> Plot:
         """Plot reliability against the number of respondents.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        options = PlotOptions.from_arguments(locals())
-        return self._save_plot(plot_reliability(self._value), options.path)
+        return self._make_plot(SelectionPlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: SelectionPlotOptions) -> Plot:
+        return plot_reliability(self._value)
 
     def __repr__(self) -> str:
         return f"<Reliability: {self.verdict}>"

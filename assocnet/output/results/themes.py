@@ -1,10 +1,11 @@
 """The result of `Network.map_themes`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
-from assocnet.config.common import PlotOptions
+from assocnet.config.common import MIN_GROUP, SelectionPlotOptions
 from assocnet.config.documentation import uses_options
 from assocnet.core.errors import InputError
 from assocnet.core.files import PathLike
@@ -32,21 +33,24 @@ class ThemeMap(ResultView):
         """`stimulus`, `theme`, `label`, `share`, the numbers of `reactions` and `answers`, and mean `stability`."""
         return self._copy_table(summarise_themes(self._value))
 
-    @uses_options(PlotOptions)
-    def plot(self, path: PathLike | None = None) -> Plot:
+    @uses_options(SelectionPlotOptions)
+    def plot(self, path: PathLike | None = None, *, min_group: int = MIN_GROUP) -> Plot:
         """Draw a map for each stimulus, beside its themes' labels and shares.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        options = PlotOptions.from_arguments(locals())
+        return self._make_plot(SelectionPlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: SelectionPlotOptions) -> Plot:
         if (stimulus_count := self._value["stimulus"].nunique()) > _MAX_PLOTTED_STIMULI:
             raise InputError(
                 t"A figure holds the themes of {_MAX_PLOTTED_STIMULI} stimuli, not of {stimulus_count:,}. "
                 t"Name a {OptionRef('stimulus')}."
             )
-        return self._save_plot(plot_themes(self._value, summarise_themes(self._value)), options.path)
+        return plot_themes(self._value, summarise_themes(self._value))
 
     def _repr_html_(self) -> str:
         if self._value["stimulus"].nunique() > _MAX_PLOTTED_STIMULI:

@@ -1,17 +1,20 @@
 """The result of `Network.sibling_tree`."""
 
+from typing import override
+
 import pandas as pd
 
+from assocnet.config.common import MIN_GROUP
 from assocnet.config.documentation import uses_options
-from assocnet.config.siblings import SubtreeRanking, SubtreesOptions, TreeGroupsOptions, TreePlotOptions
+from assocnet.config.siblings import NewickOptions, SubtreeRanking, SubtreesOptions, TreeGroupsOptions, TreePlotOptions
 from assocnet.core.errors import InsufficientDataError
-from assocnet.core.files import PathLike
+from assocnet.core.files import PathLike, write_atomically
 from assocnet.core.messages import OptionRef
 from assocnet.core.text import find_stored_form
 from assocnet.output.results.view import ResultView
 lazy from assocnet.analytics.siblings.tree import SiblingTree
 lazy from assocnet.output.plots.dendrogram import plot_dendrogram
-lazy from assocnet.output.plots.figure import Plot, save_plot
+lazy from assocnet.output.plots.figure import Plot
 
 
 class Tree(ResultView):
@@ -73,20 +76,44 @@ class Tree(ResultView):
         """Return the tree in Newick format. A branch's length is the fall in threshold along it."""
         return self._value.to_newick()
 
+    @uses_options(NewickOptions)
+    def save_newick(self, path: PathLike, *, force: bool = False, min_group: int = MIN_GROUP) -> None:
+        """Write the tree as a Newick file, in which a selection of respondents counts as a group.
+
+        Raises
+        ------
+        InputError
+            If the file exists and `force` is false, or if the selection could identify respondents.
+        """
+        options = NewickOptions.from_arguments(locals())
+        text = self._get_file_view(options).newick()
+        with write_atomically(options.path, options.force) as temporary_path:
+            temporary_path.write_text(text, encoding="utf-8")
+
     @uses_options(TreePlotOptions)
-    def plot(self, path: PathLike | None = None, word: str | None = None, threshold: float | None = None) -> Plot:
+    def plot(
+        self,
+        path: PathLike | None = None,
+        word: str | None = None,
+        threshold: float | None = None,
+        *,
+        min_group: int = MIN_GROUP,
+    ) -> Plot:
         """Plot part of the tree as a dendrogram.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        options = TreePlotOptions.from_arguments(locals())
+        return self._make_plot(TreePlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: TreePlotOptions) -> Plot:
         words, word_index = self._value.contexts.words, None
         if options.word is not None:
             kind = t"word in the tree (rare ones need a lower {OptionRef('min_count')})"
             word_index = words.get_loc(find_stored_form(options.word, words, kind))
-        return save_plot(plot_dendrogram(self._value, word_index, options.threshold), options.path)
+        return plot_dendrogram(self._value, word_index, options.threshold)
 
     def __repr__(self) -> str:
         return repr(self._value)

@@ -1,21 +1,24 @@
 """The base class of the result objects."""
 
 import copy
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import pandas as pd
 
-from assocnet.services.exclusions import describe_withheld_cells
+from assocnet.config.common import PlotOptions
+from assocnet.config.options import Options
 from assocnet.services.result import Result, to_dataframe
 lazy from assocnet.output.html import render_result
-lazy from assocnet.output.plots.figure import Plot, save_plot
+lazy from assocnet.output.plots.figure import Plot, add_footnote, save_plot
 
 
 class ResultView:
     """Wraps a service's value, which may be cached and so must not reach the user."""
 
+    _shows_groups: ClassVar[bool] = True  # whether a plot can label answers with a group other than the selection
+
     def __init__(self, result: Result[Any]) -> None:
+        self._result = result
         self._value = result.value
         self.attrs = result.attrs
 
@@ -26,9 +29,21 @@ class ResultView:
         """Render the parts for a notebook, above the note on what was left out."""
         return render_result(**parts, note=self.attrs.get("note"))
 
-    def _save_plot(self, figure: Plot, path: Path | None) -> Plot:
-        """Save a plot of groups, with a footnote if cells were withheld."""
-        if cell_count := self.attrs["withheld_cells"]:
-            note = describe_withheld_cells(cell_count, self.attrs["parameters"]["min_group"])
-            figure.supxlabel(note, fontsize=8, color="0.25", x=0.01, ha="left")
-        return save_plot(figure, path)
+    def _get_file_view(self, options: Options) -> Self:
+        """Return the result as a file may show it. `min_group` is that of `options`, or else that of the analysis."""
+        if self._result.recompute_for_file is None:
+            return self
+        min_group = (self._result.attrs["parameters"] | vars(options))["min_group"]
+        return type(self)(self._result.recompute_for_file(min_group, self._shows_groups))
+
+    def _create_plot(self, options: Any) -> Plot:
+        """Draw the figure for the options of `plot`."""
+        raise NotImplementedError
+
+    def _make_plot(self, options: PlotOptions) -> Plot:
+        """Draw the figure, with a footnote on any withheld cells, and save it if `options` has a path."""
+        view = self._get_file_view(options) if options.has_output_file else self
+        figure = view._create_plot(options)
+        if note := view._result.withheld_note:
+            add_footnote(figure, note)
+        return save_plot(figure, options.path)

@@ -1,10 +1,11 @@
 """The results of `Network.zones` and `Network.cooccurrences`."""
 
 from functools import cached_property
+from typing import override
 
 import pandas as pd
 
-from assocnet.config.common import PlotOptions
+from assocnet.config.common import MIN_GROUP, SelectionPlotOptions
 from assocnet.config.documentation import uses_options
 from assocnet.core.files import PathLike
 from assocnet.output.results.view import ResultView
@@ -22,7 +23,7 @@ class Zones(ResultView):
     _value: StimulusAnalysis
 
     def __init__(self, result: Result[StimulusAnalysis]) -> None:
-        super().__init__(Result(result.value, result.attrs | result.value.attrs))
+        super().__init__(result._replace(attrs=result.attrs | result.value.attrs))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -34,18 +35,20 @@ class Zones(ResultView):
         """The sample, the minimum count and the two cuts, in words."""
         return self._value.summary
 
-    @uses_options(PlotOptions)
-    def plot(self, path: PathLike | None = None) -> Plot:
+    @uses_options(SelectionPlotOptions)
+    def plot(self, path: PathLike | None = None, *, min_group: int = MIN_GROUP) -> Plot:
         """Plot the four zones as quadrants that list their reactions.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        options = PlotOptions.from_arguments(locals())
+        return self._make_plot(SelectionPlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: SelectionPlotOptions) -> Plot:
         table, attrs, summary = self._value
-        figure = plot_zones(table, attrs["stimulus"], attrs["count_cut"], attrs["position_cut"], summary)
-        return self._save_plot(figure, options.path)
+        return plot_zones(table, attrs["stimulus"], attrs["count_cut"], attrs["position_cut"], summary)
 
     def __repr__(self) -> str:
         return f"<Zones of {self.attrs['stimulus']!r}: {self.summary}>"
@@ -60,7 +63,7 @@ class Cooccurrences(ResultView):
     _value: CooccurrenceAnalysis
 
     def __init__(self, result: Result[CooccurrenceAnalysis]) -> None:
-        super().__init__(Result(result.value, result.attrs | result.value.result.attrs))
+        super().__init__(result._replace(attrs=result.attrs | result.value.result.attrs))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -72,19 +75,22 @@ class Cooccurrences(ResultView):
         """The sample, the minimum count and the number of pairs, in words."""
         return self._value.result.summary
 
-    @uses_options(PlotOptions)
-    def plot(self, path: PathLike | None = None) -> Plot:
+    @uses_options(SelectionPlotOptions)
+    def plot(self, path: PathLike | None = None, *, min_group: int = MIN_GROUP) -> Plot:
         """Plot the maximum spanning tree, or the 15 ordered pairs with the lowest p-values.
 
         Returns
         -------
         matplotlib.figure.Figure
         """
-        options = PlotOptions.from_arguments(locals())
+        return self._make_plot(SelectionPlotOptions.from_arguments(locals()))
+
+    @override
+    def _create_plot(self, options: SelectionPlotOptions) -> Plot:
         (table, attrs, summary), reaction_counts, get_tree = self._value
         if get_tree is None:
-            return self._save_plot(plot_chaining(table, attrs["stimulus"], summary), options.path)
-        return self._save_plot(plot_tree(get_tree(), reaction_counts, attrs["stimulus"], summary), options.path)
+            return plot_chaining(table, attrs["stimulus"], summary)
+        return plot_tree(get_tree(), reaction_counts, attrs["stimulus"], summary)
 
     def __repr__(self) -> str:
         return f"<Cooccurrences of {self.attrs['stimulus']!r}: {self.summary}>"

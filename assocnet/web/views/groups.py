@@ -37,19 +37,22 @@ def show_groups(context: AnalysisContext, arguments: Arguments) -> Iterator[Valu
     result = _run_comparison(context, options)
     comparison = result.value
     subject = comparison.describe_claim()
+    stimuli = comparison.table[_STIMULUS_COLUMNS.split()]
+    if comparison.withheld_cells or not comparison.shows_sizes:  # the totals less these sizes can be a small count
+        stimuli = stimuli.drop(columns=["respondents", "answers"])
     other_arguments = {key: value for key, value in arguments.items() if key not in ("word", "group")}
     yield {
         "verdict": comparison.verdict,
         "note": f"{result.attrs['note']} {comparison_details.describe_assumptions(context, comparison)}".strip(),
         "model": comparison.sample.model,
-        "stimuli": describe_table(comparison.table[_STIMULUS_COLUMNS.split()], hypothesis=subject),
+        "stimuli": describe_table(stimuli, hypothesis=subject),
         "stimulus_prefix": f"?{urlencode(other_arguments)}&word=",
     }
     if attribute.name == DATASET and len(comparison.tests.groups) == 2:
         yield _describe_agreement(context, *comparison.tests.groups)
     word = arguments.get("word", comparison.table["stimulus"].iloc[0])
     values = context.snapshot.get_cached(
-        ("groups view", repr(options), word), lambda: _describe_stimulus(context, result, word)
+        ("groups view", repr(options), word, context.file_min_group), lambda: _describe_stimulus(context, result, word)
     )
     yield values
     if arguments.get("group") in values["reactions"]:

@@ -62,7 +62,7 @@ def show_stimulus(context: AnalysisContext, arguments: Arguments) -> Iterator[Va
         yield {"by": cells.attribute, "groups": cells.shown_names, "note": cells.note}
         group = cells.find_group(arguments.get("group"))
         subject = _Subject(context, stimulus.create_group_context(context, cells, group), word, cells, group)
-    key = ("stimulus view", word, subject.group_label)
+    key = ("stimulus view", word, subject.group_label, subject.cells and context.file_min_group)
     yield {"group": subject.group, "group_label": subject.group_label}
     yield context.snapshot.get_cached(key, lambda: _describe_answers(subject))
     if properties:
