@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+lazy import pandas as pd
 
 import assocnet
 from assocnet.cli.application import main
@@ -36,7 +37,7 @@ def run_repair() -> Any:
     \b
     assocnet server stop && assocnet server repair && assocnet server start
     """
-    return assocnet.LocalServer().repair()
+    return pd.DataFrame(assocnet.LocalServer().repair(), columns=["file", "removed_bytes", "backup"])
 
 
 @add_command("status", group=_SERVER)

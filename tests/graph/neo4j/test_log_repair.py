@@ -127,7 +127,7 @@ def test_repair_copies_and_truncates_only_the_newest_damaged_logs(damaged_server
     assert [(Path(row["file"]), row["removed_bytes"], Path(row["backup"]).read_bytes()) for row in rows] == [
         (path, len(original_logs[path]) - len(content), original_logs[path]) for path, content in repaired_logs.items()
     ]
-    assert server.repair() == []
+    assert get_rows("server", "repair") == []
     assert "no file was changed" in caplog.text
     assert len(list(server.home.glob("log-backup-*"))) == 1
 
