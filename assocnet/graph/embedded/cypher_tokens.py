@@ -59,6 +59,12 @@ class TokenizedCypher:
         """Return the text inside `group`, such as `(#3)`."""
         return self.fragments[int(re.findall(r"#(\d+)", group)[0])]
 
+    def find_variables(self, text: str) -> set[str]:
+        """Return the words of `text` and its nested levels, except literals, labels, properties and parameters."""
+        names = set(re.findall(r"(?<![\w$#@:])(?<!(?<!\.)\.)[^\W\d]\w*", text))
+        names |= {self.literals[int(index)] for index in re.findall(r"`@(\d+)`", text)}
+        return names.union(*(self.find_variables(self.fragments[int(index)]) for index in re.findall(r"#(\d+)", text)))
+
     def expand_placeholders(self, text: str, transform: Callable[[str], str] = str) -> str:
         """Return `text` without placeholders, applying `transform` to each level from the outermost inwards."""
 

@@ -17,6 +17,7 @@ from assocnet.core.errors import AssocnetError, InputError
 from assocnet.core.files import create_staging_directory
 from assocnet.core.messages import OptionRef
 from assocnet.graph.embedded import writer
+from assocnet.graph.embedded.cypher_errors import convert_engine_error
 from assocnet.graph.embedded.database import explain_memory_error, explain_open_error, open_database
 from assocnet.graph.embedded.dialect import Translation
 from assocnet.graph.embedded.files import back_up_side_files, check_no_writer, exclude_writers
@@ -60,7 +61,7 @@ class EmbeddedStore(Store):
         try:
             result = self._execute_statement(translation.cypher, translation.parameters)
         except RuntimeError as error:
-            raise InputError(translation.explain_error(error)) from None
+            raise convert_engine_error(error, cypher, translation.cypher) from None
         columns = translation.get_columns(result.get_column_names())
         rows = [[_convert_value(row[index]) for _, index in columns] for row in result.get_all()]
         return [name for name, _ in columns], rows

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, override
@@ -39,6 +40,8 @@ from assocnet.graph.store import READ_ONLY_MESSAGE, Row, Store
 lazy from assocnet.graph.neo4j import model_update, writer
 lazy from assocnet.graph.neo4j.user_data import has_annotations
 
+_EXPLAIN_PREFIX = "EXPLAIN\n"  # on its own line, since an error quotes the line that it refers to
+
 
 class Neo4jStore(Store):
     """The graph on the Neo4j server at `address`."""
@@ -62,7 +65,7 @@ class Neo4jStore(Store):
             try:
                 # READ_ACCESS is only a routing hint, and does not reject administration commands.
                 if cypher not in self._read_only_statements:
-                    if session.run(f"EXPLAIN {cypher}", values).consume().query_type != "r":
+                    if session.run(_EXPLAIN_PREFIX + cypher, values).consume().query_type != "r":
                         raise InputError(READ_ONLY_MESSAGE)
                     self._read_only_statements.add(cypher)
                 result = session.run(cypher, values)
@@ -74,7 +77,7 @@ class Neo4jStore(Store):
                     option = OptionRef("parameters", {"NAME": "VALUE"})
                     raise InputError(t"{error.message}. Pass each with {option}.") from None
                 if ".Statement." in str(error.code) or ".Procedure." in str(error.code):
-                    raise InputError(f"The query failed. {error.message}") from None
+                    raise InputError(f"The query failed. {_correct_position(str(error.message))}") from None
                 raise
 
     @override
@@ -248,6 +251,15 @@ class Neo4jStore(Store):
     def _open_read_session(self) -> Iterator[neo4j.Session]:
         with translate_errors(self.address), self._database.open_session(neo4j.READ_ACCESS) as session:
             yield session
+
+
+def _correct_position(message: str) -> str:
+    """Return Neo4j's `message` with its position relative to the user's query, which follows `_EXPLAIN_PREFIX`."""
+    return re.sub(
+        r"\(line (\d+), column (\d+) \(offset: \d+\)\)",
+        lambda position: f"(line {int(position[1]) - 1}, column {position[2]})",
+        message,
+    )
 
 
 def _convert_value(value: Any) -> Any:

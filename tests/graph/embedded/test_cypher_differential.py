@@ -3,6 +3,7 @@
 Each line of cypher_portable.txt runs on both engines. LadybugDB itself rejects each line of cypher_unsupported.txt.
 """
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -51,6 +52,84 @@ REJECTED_QUERIES = [  # the rejected query, the suggestion in its message, and t
         "variable names",
         f"{MATCH_CAT}-[:ASSOCIATES]->()-[:ASSOCIATES]->(x) WITH DISTINCT w, x RETURN count(*)",
     ),
+]
+TROUT_TO_EXAM = "(a:Word {text: 'trout'})-[:ASSOCIATES*1..5]->(b:Word {text: 'exam'})"
+CAT_TO_DOG = "(a:Word {text: 'cat'})-[:ASSOCIATES*1..2]->(b:Word {text: 'dog'})"
+REJECTED_QUERIES += [
+    (
+        f"MATCH p = shortestPath({CAT_TO_DOG}) WHERE length(p) > 1 RETURN length(p)",
+        "ORDER BY length(p) LIMIT 1",
+        f"MATCH p = {CAT_TO_DOG} WHERE length(p) > 1 RETURN length(p) ORDER BY length(p) LIMIT 1",
+    ),
+    (
+        f"MATCH p = shortestPath({TROUT_TO_EXAM.replace('1..', '0..')}) RETURN length(p)",
+        "-[:ASSOCIATES*1..5]->",
+        f"MATCH p = shortestPath({TROUT_TO_EXAM}) RETURN length(p)",
+    ),
+    (
+        f"{MATCH_CAT}, (x:Word {{text: 'dog'}}) RETURN length(shortestPath((w)-[:ASSOCIATES*]->(x)))",
+        "MATCH p = shortestPath((w)-[:ASSOCIATES*]->(x))",
+        f"{MATCH_CAT}, (x:Word {{text: 'dog'}}) MATCH p = shortestPath((w)-[:ASSOCIATES*]->(x)) RETURN length(p)",
+    ),
+    (
+        f"{MATCH_CAT}-[:ASSOCIATES]-(x), p = shortestPath({CAT_TO_DOG}) RETURN count(*)",
+        "a separate MATCH",
+        f"{MATCH_CAT}-[:ASSOCIATES]-(x) MATCH p = shortestPath({CAT_TO_DOG}) RETURN count(*)",
+    ),
+]
+# A query with a slot `%s`, and a rejected construct for that slot. The message's alternative fills the same slot.
+REPLACEABLE_CONSTRUCTS = [
+    ("MATCH ()-[r:RESPONSE]->() WHERE %s RETURN count(*)", "20 <= r.age <= 31"),
+    ("MATCH (w:Word) WHERE NOT %s RETURN count(*)", "-1 < w.frequency - $i <= size('a < b') <> w.code"),
+    ("MATCH (w:Word) WHERE %s RETURN count(*)", "exists((w)-[:ASSOCIATES]->())"),
+    ("MATCH (w:Word) WHERE NOT %s RETURN count(*)", "EXISTS((w)<-[:RESPONSE]-(:Word {text: 'cat'}))"),
+    *(
+        ("UNWIND [[1, 2, 3], [4], [], null] AS list RETURN %s AS x", f"{name}(list)")
+        for name in ("head", "last", "tail", "isEmpty")
+    ),
+    ("RETURN %s AS x", "last([1] + [2])"),
+    (f"MATCH p = shortestPath({TROUT_TO_EXAM}) RETURN %s.text AS x", "last(nodes(p))"),
+    *(
+        (f"{MATCH_CAT}%s(x:Word) RETURN x.text, count(*) ORDER BY x.text", edge)
+        for edge in (
+            "-[:ASSOCIATES]->{1,2}",
+            "<-[:ASSOCIATES]-{2}",
+            "-[:ASSOCIATES {count: 1}]->{,2}",
+        )
+    ),
+    *((f"{MATCH_CAT}%s(x) RETURN count(*)", f"-[:MEMBER_OF]->{quantifier}") for quantifier in ("+", "*", "{2,}")),
+]
+# The rejected query, its equivalent with a slot `%s` for each group of the regex, and a regex for the alternative.
+RESTRUCTURED_QUERIES = [
+    ("RETURN [x IN [1, 2, 3] WHERE x > 1 | x * 2] AS y", "%s AS y", "(.+)"),
+    ("RETURN [x IN [1, 2, 3] WHERE x > 5] AS y", "%s AS y", "(.+)"),
+    ("RETURN [x IN range(1, 3)] AS y", "%s AS y", "(.+)"),
+    (
+        f"MATCH p = shortestPath({CAT_TO_DOG}) RETURN [n IN nodes(p) | n.text] AS y",
+        f"MATCH p = shortestPath({CAT_TO_DOG}) %s AS y",
+        "(.+)",
+    ),
+    (
+        f"{MATCH_CAT} RETURN [(w)-[:ASSOCIATES]->(x) WHERE x.text = 'dog' | x.frequency] AS y",
+        f"{MATCH_CAT} %s AS y",
+        "(.+)",
+    ),
+    (
+        "MATCH (word:Word WHERE word.frequency > 100) RETURN count(*)",
+        "MATCH %s %s RETURN count(*)",
+        "(.+) in the pattern, and (.+) after it",
+    ),
+    (
+        f"{MATCH_CAT}-[r:RESPONSE WHERE r.age < 25]->() RETURN count(*)",
+        f"{MATCH_CAT}-%s->() %s RETURN count(*)",
+        "(.+) in the pattern, and (.+) after it",
+    ),
+    (
+        f"{MATCH_CAT} (()-[:ASSOCIATES]->()){{1,2}} (x) RETURN count(*)",
+        f"{MATCH_CAT}%s(x) RETURN count(*)",
+        ".+ as in (.+)",
+    ),
+    *((template % construct, template, "(.+)") for template, construct in REPLACEABLE_CONSTRUCTS),
 ]
 
 
@@ -103,6 +182,16 @@ def test_rejection_suggests_a_portable_query(cypher, suggestion, portable_cypher
     assert run_query(demo, portable_cypher) == (columns, rows)
 
 
+@pytest.mark.parametrize(("cypher", "template", "alternative_regex"), RESTRUCTURED_QUERIES)
+def test_suggested_spelling_gives_the_rows_of_the_rejected_query(cypher, template, alternative_regex, demo, neo4j_demo):
+    with pytest.raises(assocnet.InputError) as error:
+        demo.query(cypher, PARAMETERS)
+    portable_cypher = template % re.search(rf"On both engines, use {alternative_regex}\.$", str(error.value)).groups()
+    expected = run_query(neo4j_demo, cypher)
+    assert expected[1]
+    assert run_query(demo, portable_cypher) == run_query(neo4j_demo, portable_cypher) == expected
+
+
 @pytest.mark.parametrize(
     "pattern",
     [
@@ -120,6 +209,12 @@ def test_second_hop_after_parallel_edges_loses_no_rows(pattern, demo, neo4j_demo
     for word in ("dog", "food"):
         cypher = f"MATCH (:Word {{text: '{word}'}}){pattern} RETURN y.text AS word, count(*) AS n ORDER BY word"
         assert run_query(demo, cypher) == run_query(neo4j_demo, cypher)
+
+
+def test_neo4j_error_quotes_the_typed_query(neo4j_demo):
+    with pytest.raises(assocnet.InputError) as error:
+        neo4j_demo.query("RETURN absent")
+    assert '(line 1, column 8)\n"RETURN absent"' in str(error.value)
 
 
 def test_limit_before_an_aggregate_keeps_the_sorted_rows(demo):
