@@ -20,6 +20,10 @@ from assocnet.web.views.common import SIDES, Arguments, Values
 
 _COMPLETION_COUNT = 12
 _GENERIC_TABLE_NAMES = (*SIDES, "rows")  # omitted from file names
+_MISSING_TABLE_MESSAGE = (
+    "This table does not exist, or is withheld from downloads because subtracting it from the total would reveal the "
+    f"answers of fewer than {MIN_GROUP} people."
+)
 
 
 def create_explorer(manager: SnapshotManager) -> flask.Flask:
@@ -37,7 +41,7 @@ def create_explorer(manager: SnapshotManager) -> flask.Flask:
         if table_name and isinstance(table := values.get(table_name), pd.DataFrame):
             return send_table(table, [name] if table_name in (name, *_GENERIC_TABLE_NAMES) else [name, table_name])
         if table_name and "error" not in values:
-            flask.abort(404)
+            flask.abort(404, _MISSING_TABLE_MESSAGE)
         page_values = _get_layout_values() | values | {"view": name, "download": f"?{urlencode(arguments)}&download="}
         return render_page(name, **page_values), 400 if "error" in values else 200
 

@@ -76,7 +76,7 @@ def test_few_stimuli_lead_with_themes_and_state_the_tests_that_ran(survey):
         comparison = survey.comparison(attribute)
         counts = comparison.overall["permutations"][0], comparison.table.dropna(subset="p_value")["permutations"].min()
         assert "{} reactions {:,} {:,}".format(attribute, *counts) in methods
-    for text in ("groups of gender were", "shares with age", "valence of ratings.csv", "under this rule: 1 by gender"):
+    for text in ("groups of gender were", "shares with age", "valence of ratings.csv", "under this rule: 2 by gender"):
         assert text in methods
     assert_references_match_citations(sections)
 

@@ -238,7 +238,7 @@ def test_stimulus_view_withholds_a_mean_of_too_few_values():
         client = create_explorer(network._manager).test_client()
         page = client.get("/stimulus?by=region&group=west").text
         assert "Withheld the means" in page
-        assert ("<td>north</td>" in page, "<td>west</td>" in page) == (True, False)
+        assert re.findall(r"<td[^>]*>\s*(north|west)\s*</td>", page.partition("Mean valence")[2]) == ["north"]
         # The overall mean less that of the north would be the one value of the west.
         assert client.get("/stimulus?by=region&group=west&download=means").status_code == 404
 

@@ -18,6 +18,10 @@ NOTE = (
     "Used 16 people and 48 answers. Left out 3 people and 9 answers (no gender); 2 people and 6 answers (group of "
     "fewer than 5 people). Withheld 3 cells in which fewer than 5 people of a group answered a stimulus."
 )
+FILE_NOTE = (
+    "Used 16 people and 48 answers. Left out some answers (no gender; in withheld cells). Withheld 3 cells in which "
+    "fewer than 5 people of a group answered a stimulus."
+)
 SELECTION_NOTE = "Used 8 people and 24 answers. Left out 3 people and 9 answers (no gender)."
 
 
@@ -40,7 +44,7 @@ def network(tmp_path_factory):
         (["norms", "--by", "gender"], NOTE),
         (["hubs", "--group", "gender"], NOTE),
         (["types", "--by", "gender", "--ngrams", "ngrams.txt"], NOTE),
-        (["export", "norms.xlsx", "--by", "gender"], NOTE),
+        (["export", "norms.xlsx", "--by", "gender"], FILE_NOTE),
         (["norms", "--where", "gender=male"], SELECTION_NOTE),
         (["norms"], ""),
     ],
@@ -71,7 +75,10 @@ def test_ungrouped_respondents_are_recorded_by_groups_and_predict(network):
 def test_workbook_records_each_reason(network):
     network.export("norms.xlsx", by="gender")
     record = pd.read_excel("norms.xlsx", "build", index_col="item", engine="calamine")["value"]
-    assert (record["used"], record["left out: no gender"]) == ("16 people and 48 answers", "3 people and 9 answers")
+    assert (record["used"], record["left out: no gender"]) == ("16 people and 48 answers", "count withheld")
+    network.export("norms.xlsx", by="gender", min_group=2, force=True)
+    record = pd.read_excel("norms.xlsx", "build", index_col="item", engine="calamine")["value"]
+    assert (record["used"], record["left out: no gender"]) == ("18 people and 54 answers", "3 people and 9 answers")
 
 
 def test_pages_show_the_note(network):
@@ -79,7 +86,8 @@ def test_pages_show_the_note(network):
         NOTE in network.association_types(ngrams=write_file("ngrams.txt", "cat dog\t40\n"), by="gender")._repr_html_()
     )
     assert SELECTION_NOTE in network.where(gender="male")._repr_html_()
-    assert NOTE in network.report(by="gender").read_text(encoding="utf-8")
+    report = network.report(by="gender").read_text(encoding="utf-8")
+    assert "Used 16 people and 48 answers. Left out some answers (no gender; group of fewer than 5 people)." in report
     manager = SnapshotManager(get_address(network))
     page = create_explorer(manager).test_client().get("/groups?by=gender").text
     manager.store.close()

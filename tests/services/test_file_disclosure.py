@@ -153,6 +153,16 @@ def test_report_tests_the_groups_and_withholds_the_counts_of_the_smallest(networ
     assert "sea" not in drawn_groups
 
 
+def read_svg_text(path):
+    return " ".join(re.findall(r"<!-- (.*?) -->", Path(path).read_text(encoding="utf-8")))
+
+
+def test_footnote_is_below_the_axes_of_a_fixed_layout(network):
+    figure = network.where(gender=["female", "male"]).zones("sky").plot("sky.svg")
+    assert COMPLEMENTARY_NOTE in read_svg_text("sky.svg")
+    assert figure.texts[-1].get_window_extent().y1 <= figure.axes[0].get_window_extent().y0
+
+
 def test_saved_plots_lack_the_complementary_cell_which_the_terminal_has(network):
     def list_legend(figure):
         return [
@@ -164,8 +174,9 @@ def test_saved_plots_lack_the_complementary_cell_which_the_terminal_has(network)
     comparison = network.comparison("gender", permutations=99)
     assert list_legend(comparison.plot(word="sea")) == ["female", "male"]
     assert "male" not in list_legend(comparison.plot("sea.svg", "sea"))
+    assert "Only female is drawn" in read_svg_text("sea.svg")
     assert list_legend(comparison.plot("sky.svg", "sky")) == ["female", "male"]
-    assert COMPLEMENTARY_NOTE in " ".join(re.findall(r"<!-- (.*?) -->", Path("sea.svg").read_text()))
+    assert COMPLEMENTARY_NOTE in read_svg_text("sea.svg")
     assert set(comparison.drivers.query("stimulus == 'sea'")["group"]) == {"female", "male"}
     assert set(network.norms("sea", by="gender")["group"]) == {"female", "male"}
     assert SECRET in network.where(gender="nonbinary").zones("sea", min_count=1).table.to_csv()

@@ -71,7 +71,15 @@ def add_footnote(figure: Plot, text: str) -> None:
     """Add `text` below the axes, and enlarge the figure by its height."""
     width, height = figure.get_size_inches()
     lines = textwrap.wrap(text, int(width / (_CHARACTER_WIDTH * _FOOTNOTE_FONT_SIZE)))
-    figure.set_size_inches(width, height + len(lines) * _LINE_HEIGHT * _FOOTNOTE_FONT_SIZE)
+    new_height = height + (len(lines) + 1) * _LINE_HEIGHT * _FOOTNOTE_FONT_SIZE
+    figure.set_size_inches(width, new_height)
+    if not figure.get_constrained_layout():  # keep the size of the contents, and their distance from the top
+        scale = height / new_height
+        for axes in figure.axes:
+            left, bottom, axes_width, axes_height = axes.get_position(original=True).bounds
+            axes.set_position((left, 1 - (1 - bottom) * scale, axes_width, axes_height * scale))
+        for caption in figure.texts:
+            caption.set_y(1 - (1 - caption.get_position()[1]) * scale)
     figure.supxlabel("\n".join(lines), fontsize=_FOOTNOTE_FONT_SIZE, color="0.25", x=0.01, ha="left")
 
 

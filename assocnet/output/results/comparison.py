@@ -79,6 +79,8 @@ class Comparison(ResultView):
             return differences.plot_stimulus_effects(comparison.table, title, _PLOTTED_STIMULUS_COUNT)
         groups = comparison.list_largest_groups(stimulus, differences.MAX_GROUPS)
         title += differences.describe_omitted_groups(comparison.list_largest_groups(stimulus))
+        if len(groups) == 1:  # a single series has no legend
+            title += f" Only {groups[0]} is drawn."
         if model.property:
             stimuli = [stimulus] if stimulus else tested[:_PLOTTED_STIMULUS_COUNT]
             return differences.plot_property_means(comparison.drivers, stimuli, groups, model.property, title)
