@@ -70,7 +70,8 @@ def _can_narrow(figure: Plot) -> bool:
 def add_footnote(figure: Plot, text: str) -> None:
     """Add `text` below the axes, and enlarge the figure by its height."""
     width, height = figure.get_size_inches()
-    lines = textwrap.wrap(text, int(width / (_CHARACTER_WIDTH * _FOOTNOTE_FONT_SIZE)))
+    text_width = width / 2 if figure.legends else width  # a figure's legend is at the lower right
+    lines = textwrap.wrap(text, int(text_width / (_CHARACTER_WIDTH * _FOOTNOTE_FONT_SIZE)))
     new_height = height + (len(lines) + 1) * _LINE_HEIGHT * _FOOTNOTE_FONT_SIZE
     figure.set_size_inches(width, new_height)
     if not figure.get_constrained_layout():  # keep the size of the contents, and their distance from the top

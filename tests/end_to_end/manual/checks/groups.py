@@ -27,14 +27,14 @@ def check_overall_test(table):
     assert table["p_value"].item() < 0.001
 
 
-@register_check("comparing", "compare --by age --groups 18..25 26..40 --word work --show drivers --plot work.svg")
+@register_check("comparing", "compare --by age --groups 18..25 26.. --word work --show drivers --plot work.svg")
 def check_drivers(table):
-    answers = DEMO.query("stimulus == 'work' and age <= 40")
-    groups = np.where(answers["age"] <= 25, "18..25", "26..40")
+    answers = DEMO.query("stimulus == 'work'")
+    groups = np.where(answers["age"] <= 25, "18..25", "26..")
     counts = pd.crosstab(answers["reaction"], groups)
     expected = counts[counts.sum(axis=1) >= 2].stack().to_dict()
     assert table.set_index(["reaction", "group"])["count"].to_dict() == expected
-    assert_figure("work.svg", "18..25", "26..40")
+    assert_figure("work.svg", "18..25", "26..")
 
 
 @register_check("comparing", "compare --by age --plot trend.png")
