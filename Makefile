@@ -1,12 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+# torch and its CUDA libraries take 5 GB, so they get an environment of their own.
+MODELS_BIN := .venv-models/bin
+INSTALL := $(BIN)/uv pip install --quiet --prerelease disallow
+PYTEST_ENVIRONMENT := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+# uv compiles no bytecode, so without a bytecode cache each process would compile every library again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # Arguments: an interpreter, and the remedy to print if it is older than `requires-python`.
 check_python = $(1) -c 'import platform, sys; sys.version_info >= (3, 15) or sys.exit("assocnet needs Python 3.15 or later, but $(1) is %s. $(2)" % platform.python_version())'
-check_venv = $(call check_python,$(BIN)/python,Delete .venv and run make again.)
 
-.PHONY: demo test bench docs site
+.PHONY: demo test test-extras bench docs site
 
 demo: .venv/installed
 	@$(BIN)/assocnet demo --db demo.db
@@ -17,36 +22,39 @@ test: .venv/installed-dev site
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports --no-cache
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(PYTEST_ENVIRONMENT) $(BIN)/pytest --numprocesses 2 --dist worksteal
 
-bench: .venv/installed-dev
-	$(PIP_INSTALL) -e ".[bench]"
+test-extras: .venv-models/installed
+	$(PYTEST_ENVIRONMENT) $(MODELS_BIN)/pytest tests/extras
+
+bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 docs: .venv/installed-dev
 	$(BIN)/python scripts/write_reference.py
 
 # Zensical reads a copy, because with the repository as its source it would scan .venv too.
-site: $(BIN)/zensical
+site: .venv/installed-docs
 	rm -rf build/pages
 	mkdir -p build/pages
 	cp -R README.md CHANGELOG.md docs notebooks build/pages
 	$(BIN)/zensical build --clean --strict
 
-$(BIN)/pip:
+$(BIN)/uv:
 	@$(call check_python,$(PYTHON),Install it and run: make PYTHON=python3.15 $(MAKECMDGOALS))
 	$(PYTHON) -m venv .venv
+	@$(call check_python,$(BIN)/python,Delete .venv and run make again.)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-$(BIN)/zensical: | $(BIN)/pip
-	@$(check_venv)
-	$(PIP_INSTALL) -e ".[docs]"
-
-.venv/installed: pyproject.toml | $(BIN)/pip
-	@$(check_venv)
-	$(PIP_INSTALL) -e .
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --python $(BIN)/python --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	@$(check_venv)
-	$(PIP_INSTALL) -e ".[dev]"
-	@touch $@ .venv/installed
+.venv/installed-%: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --python $(BIN)/python --editable ".[$*]"
+	@touch $@
+
+.venv-models/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-models
+	$(INSTALL) --python $(MODELS_BIN)/python --editable ".[language-models,text-models]" hypothesis pip pytest uv
+	@touch $@

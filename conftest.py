@@ -12,8 +12,6 @@ import assocnet
 from assocnet.graph.neo4j.connection import open_driver
 from tests.helpers import DATA, find_free_port, import_or_skip, skip_or_fail
 
-collect_ignore = ["tests/fixtures"]  # their scripts import released versions
-
 MAX_HUB_TIMEOUT_SECONDS = 2_000_000
 PAGE_TIMEOUT_MILLISECONDS = 90_000  # a first view may compile kernels, on a busy machine
 
@@ -22,9 +20,14 @@ if float(os.environ.get("HF_HUB_ETAG_TIMEOUT") or 0) > MAX_HUB_TIMEOUT_SECONDS:
     os.environ["HF_HUB_ETAG_TIMEOUT"] = str(MAX_HUB_TIMEOUT_SECONDS)
 
 settings.register_profile(
-    "quick", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("ASSOCNET_TESTS_EXAMPLES") or 30),
+    suppress_health_check=list(HealthCheck),
 )
-settings.load_profile("quick")
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)

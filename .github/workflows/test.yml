@@ -16,6 +16,8 @@ jobs:
         os: [ubuntu-24.04, windows-2025, macos-15]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
+    env:
+      ASSOCNET_TESTS_STRICT: "1" # fail instead of skipping where Neo4j, the browser or another program is missing
     defaults:
       run:
         shell: bash
@@ -41,23 +43,20 @@ jobs:
           assocnet report
           assocnet bleach Doritos
 
-      - name: Install the test dependencies
-        run: python -m pip install --editable ".[dev]"
+      - name: Install the programs that the tests need
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes docker-compose mythes-ru
       - name: Lint and run all tests
         if: runner.os == 'Linux'
-        run: |
-          ruff check .
-          ruff format --check .
-          mypy
-          lint-imports --no-cache
-          make site BIN="$pythonLocation/bin"
-          pytest --numprocesses 2 --dist worksteal
+        run: make test test-extras
+
+      - name: Install the test dependencies
+        if: runner.os != 'Linux'
+        run: python -m pip install --editable ".[dev]"
       # Omitted: tests/graph and tests/pipeline use POSIX signals, resource limits and file modes; tests/web and the
       # cloze tests drive a browser; the association types read a Debian thesaurus.
       - name: Run the portable tests, on both engines
         if: runner.os != 'Linux'
-        env:
-          ASSOCNET_TESTS_STRICT: "1" # fail instead of skipping if Neo4j does not start
         run: >-
           pytest
           tests/analytics

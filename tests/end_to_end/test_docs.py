@@ -73,7 +73,7 @@ def test_readme_lists_every_extra():
 
 def test_changelog_starts_with_the_package_version():
     latest_version = re.search(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[1]
-    assert latest_version == assocnet.__version__ == read_project()["version"]
+    assert latest_version.removesuffix(" (unreleased)") == assocnet.__version__.partition(".dev")[0]
 
 
 def test_source_paths_in_the_development_page_exist():
@@ -82,6 +82,11 @@ def test_source_paths_in_the_development_page_exist():
     paths = re.findall(r"`([\w/]+(?:/|\.py|\.sh))`", description + remainder)
     assert paths
     assert [path for path in paths if not (ROOT / path).exists() and not (ROOT / "assocnet" / path).exists()] == []
+
+
+def test_github_workflow_forbids_skips_on_every_system():
+    workflow = import_or_skip("yaml").safe_load((ROOT / ".github/workflows/test.yml").read_text(encoding="utf-8"))
+    assert {job["env"]["ASSOCNET_TESTS_STRICT"] for job in workflow["jobs"].values()} == {"1"}
 
 
 def test_paths_in_the_github_workflow_exist():

@@ -12,11 +12,10 @@ from assocnet.api.methods.base import run_service
 from assocnet.config.reading import ReadOptions
 from assocnet.config.themes import ThemesOptions
 from assocnet.core.responses import Counts
-from assocnet.loaders.resources.text_model import encode_texts
 from assocnet.loaders.resources.theme_table import read_theme_table
 from assocnet.services import themes
 from assocnet.simulated.themes import simulate_themes
-from tests.helpers import get_address, get_error_message, import_or_skip, run_cli, skip_or_fail, write_file
+from tests.helpers import get_address, get_error_message, run_cli, write_file
 
 ANSWERS = simulate_themes(3).assign(gender=lambda table: np.where(table.index // 6 % 2, "male", "female"))
 WORDS = pd.Index(["=1+1", "a, b", "cat", "cow", "dog", "fig", "pet", "yam"])
@@ -144,27 +143,6 @@ def test_edits_are_read(text, expected, note):
 def test_ambiguous_edits_are_rejected(text, message):
     with pytest.raises(assocnet.InputError, match=message):
         read_edits(text)
-
-
-def test_text_model_groups_aggregated_counts_with_their_rare_reactions():
-    import_or_skip("sentence_transformers")
-    model = "sentence-transformers/all-MiniLM-L6-v2"
-    try:
-        vectors = encode_texts(model, ["cat", "dog"])
-    except assocnet.InputError as error:
-        skip_or_fail(str(error))
-    assert (vectors.dtype, np.linalg.norm(vectors, axis=1)) == (np.float32, pytest.approx(1, abs=1e-5))
-    groups = [
-        "red blue green yellow purple pink",
-        "monday tuesday friday sunday saturday",
-        "violin piano guitar flute cello",
-    ]
-    counts = pd.DataFrame({"stimulus": "word", "reaction": " ".join(groups).split(), "count": [4, 1] * 8})
-    with assocnet.build(counts, "counts.db", only="load") as network:
-        table = network.find_themes(text_model=model)
-        assert set(table.groupby("theme")["reaction"].agg(frozenset)) == {frozenset(text.split()) for text in groups}
-        with pytest.raises(assocnet.InputError, match="can't be loaded"):
-            network.find_themes(text_model="./no/such/model")
 
 
 def test_text_model_needs_its_extra(network, monkeypatch):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from assocnet.analytics.comparison.agreement import is_undirected, measure_agreement
@@ -22,7 +22,6 @@ def compute_jaccard(first, second):
     return len(first & second) / len(first | second)
 
 
-@settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_measures_equal_those_of_sets_of_pairs(seed):
     rng = np.random.default_rng(seed)
@@ -44,7 +43,6 @@ def test_measures_equal_those_of_sets_of_pairs(seed):
     assert measure_agreement(*map(make_counts, dense)).tolist() == pytest.approx(expected)
 
 
-@settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_each_restored_answer_is_a_singleton_of_its_group(seed):
     rng = np.random.default_rng(seed)

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from scipy.sparse import csgraph
 
 from assocnet.analytics.pairs.drm import ListBuilder
@@ -37,7 +37,6 @@ def assert_features(counts, undirected):
         assert text == ", ".join(counts.words[order[: np.count_nonzero(products)]])
 
 
-@settings(max_examples=15)
 @given(random_counts())
 def test_features_equal_dense_products(counts):
     assert_features(counts, undirected=False)

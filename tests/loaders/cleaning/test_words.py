@@ -24,8 +24,9 @@ def test_each_row_matches_reference_normalisation_or_is_listed_as_dropped(pairs)
     kept_mask = [not {text.strip() for text in pair} & {"", "NA", "?"} for pair in pairs]
     frame = pd.DataFrame(pairs, columns=["stimulus", "reaction"])
     expected = Counter(tuple(pair) for pair, is_kept in zip(words, kept_mask, strict=True) if is_kept)
-    assert Counter(read_answers(frame, columns="stimulus reaction")) == expected
-    assert assocnet.inspect(frame, dropped=True)["line"].tolist() == [
+    options = {"real_answers": ["na", "null", "0"]}  # otherwise, many of these are a question about missing codes
+    assert Counter(read_answers(frame, columns="stimulus reaction", **options)) == expected
+    assert assocnet.inspect(frame, dropped=True, **options)["line"].tolist() == [
         line for line, is_kept in enumerate(kept_mask, 1) if not is_kept
     ]
 
