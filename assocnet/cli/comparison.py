@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
     CompareOptions,
     click.Option(
         ["--show"],
-        type=click.Choice(["table", "overall", "drivers", "diversity"]),
+        type=click.Choice(["table", "overall", "drivers", "diversity", "within-themes"]),
         default="table",
         show_default=True,
         help="The table to print.",
@@ -52,7 +52,7 @@ def run_compare(
         raise InputError("--word can't be used with --show overall. Leave one of them out.")
     comparison = network.comparison(groups=groups + further_groups, **arguments)
     stimulus = word and comparison.find_stimulus(word)
-    table = getattr(comparison, show)
+    table = getattr(comparison, show.replace("-", "_"))
     if show in ("table", "overall"):
         log.info("%s", comparison.verdict)
     if plot:

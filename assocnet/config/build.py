@@ -25,6 +25,7 @@ STABILITY_MARKER = {"stability_method": "calibrated"}
 # Also stored with them, in later builds: the checksums of the files that they name, and the libraries' versions.
 FILES_KEY = "file_checksums"
 LIBRARIES_KEY = "library_versions"
+ONE_ANSWER_HELP = "Each person gave one answer to a stimulus. A test needs to know this if there are no ids."
 
 type Stage = Literal[
     "load", "hubs", "communities", "powerlaw", "siblings", "neighbours", "types", "cloze", "cooccurrence", "themes"
@@ -59,6 +60,7 @@ class BuildSettings(ReadOptions):
         ),
     ] = ()
     allow_few_stimuli: AllowFewStimuli = False
+    one_answer_each: Annotated[bool, Option(ONE_ANSWER_HELP)] = False
     slices: Annotated[
         tuple[str, ...] | None,
         Option(

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from assocnet.config.build import NgramCorpora, NgramTables, Thesauri
+from assocnet.config.build import ONE_ANSWER_HELP, NgramCorpora, NgramTables, Thesauri
 from assocnet.config.common import MIN_GROUP, BuildSeed, GroupOptions, MinGroup, PlotOptions
 from assocnet.config.options import FROM_BUILD, Option, Options, split_commas
 from assocnet.config.themes import TextModel
@@ -49,7 +49,7 @@ class CompareOptions(Options):
     trend: Annotated[
         bool | None,
         Option(
-            "Test for a trend in a numeric attribute.", default_text=f"if it has more than {MAX_NUMERIC_GROUPS} values"
+            "Test for a trend in a numeric attribute.", default_text=f"if it has more than {MAX_NUMERIC_GROUPS} values that are not codes"
         ),
     ] = None
     adjust: Annotated[
@@ -59,9 +59,10 @@ class CompareOptions(Options):
         bool | None,
         Option(
             "Permute within each respondent, for waves and conditions.",
-            default_text="if most respondents answered a stimulus in several groups",
+            default_text="if the attribute varies within most respondents by design",
         ),
     ] = None
+    one_answer_each: Annotated[bool | None, Option(ONE_ANSWER_HELP, build_setting="one_answer_each")] = FROM_BUILD
 
 
 class ComparisonPlotOptions(PlotOptions):

@@ -139,7 +139,7 @@ class Options:
         """Return a copy in which each unset field with a `build_setting` has that setting's value."""
         inherited = {name: field.option.build_setting for name, field in self.get_fields().items()}
         return self.replace(
-            **{name: settings[key] for name, key in inherited.items() if key and getattr(self, name) is None}
+            **{name: settings.get(key) for name, key in inherited.items() if key and getattr(self, name) is None}
         )
 
     def to_dict(self, format_path: Callable[[Path], str] = str) -> dict[str, Any]:

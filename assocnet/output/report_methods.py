@@ -136,19 +136,21 @@ def _describe_comparisons(data: ReportData) -> Iterator[str]:
         return
     for is_trend, method in {
         False: "The groups of {} were compared by the Jensen–Shannon divergence (Lin 1991) of their reactions.",
-        True: "A linear trend of the reactions’ shares with {} was tested by a least-squares statistic.",
+        True: "A linear trend of the reactions’ shares with {} was tested by a studentised least-squares statistic.",
     }.items():
         names = [item.attribute for item in data.comparisons if item.reactions.value.sample.model.is_trend == is_trend]
         if names:
             yield method.format(join_items(names))
     if names := [item.attribute for item in data.comparisons if item.themes]:
         scope = "" if len(names) == len(data.comparisons) else f" for {join_items(names)}"
-        yield f"The themes, which were found without regard to the groups, were tested in the same way{scope}."
+        yield f"The themes, which were found without regard to the groups, were tested{scope} by their shares and by the words within each."
     attributes_by_unit: dict[str, list[str]] = {}
     for item in data.comparisons:
-        attributes_by_unit.setdefault(_describe_units(item.reactions, data.has_ids), []).append(item.attribute)
+        attributes_by_unit.setdefault(_describe_units(item.reactions), []).append(item.attribute)
     for units, names in attributes_by_unit.items():
         yield f"For {join_items(names)}, {units}." if len(attributes_by_unit) > 1 else f"{units.capitalize()}."
+    if any("is_surplus" in result.value.sample.answers for result in results):
+        yield "Where the groups’ lists differed in length, they were cut to equal lengths for the tests."
     yield (
         "A test stops early once its p-value is clearly large (Besag & Clifford 1991); the table below gives the "
         "permutations that each one ran."
@@ -163,14 +165,12 @@ def _describe_comparisons(data: ReportData) -> Iterator[str]:
         yield f"The distance is one less the overlap of the shares (Morisita 1959), with a 95% interval{thirds}."
 
 
-def _describe_units(result: ComparisonResult, has_ids: bool) -> str:
+def _describe_units(result: ComparisonResult) -> str:
     model = result.value.sample.model
-    if model.is_of_answers:
-        return "single answers were permuted as if independent, which can make p-values too small"
+    if not model.has_ids:
+        return "one answer of each person was permuted within each stimulus, and the overall test is Simes’s"
     if model.is_paired:
         return "the groups were permuted within each respondent"
-    if not has_ids:
-        return "answers without a respondent id were permuted as if independent, which can make p-values too small"
     return "respondents were permuted with all their answers"
 
 

@@ -14,18 +14,20 @@ from assocnet.analytics.comparison.group_comparison import GroupComparison
 from assocnet.analytics.comparison.property_comparison import PropertyComparison
 from assocnet.analytics.comparison.trend_comparison import TrendComparison
 from assocnet.config.comparison import CompareOptions
-from assocnet.core.errors import InputError, InsufficientDataError
+from assocnet.core.errors import InputError, InsufficientDataError, format_list
 from assocnet.core.messages import OptionRef
 from assocnet.core.numbers import format_p_value
 from assocnet.core.text import find_stored_form
 from assocnet.services.comparison_model import ComparisonSample
 from assocnet.services.comparison_sample import select_sample
+from assocnet.services.comparison_themes import compare_within_themes
 from assocnet.services.context import AnalysisContext
 from assocnet.services.exclusions import WithheldCells
 
 _TABLE_COLUMNS = "stimulus effect p_value q_value answers permutations drivers distance low high respondents verdict"
 _MAX_NAMED_GROUPS = 4
 _CURVE_COUNT = 6
+_MIN_PRINTED_DISTANCE = 5e-5
 
 
 class TrendCurve(NamedTuple):
@@ -65,7 +67,23 @@ class AttributeComparison:
             "no evidence after correction": table["p_value"] <= 0.05,
         }
         table["verdict"] = np.select(list(verdicts.values()), list(verdicts), "no evidence")
-        return table[_TABLE_COLUMNS.split()]
+        table = table[_TABLE_COLUMNS.split()]
+        if not self.sample.model.is_of_themes:
+            return table
+        return table.assign(within_themes=table["stimulus"].map(self._describe_within_themes()).astype("str"))
+
+    @cached_property
+    def within_themes(self) -> pd.DataFrame:
+        """A row for each theme whose words could be tested, by ascending p-value."""
+        if not self.sample.model.is_of_themes:
+            raise InputError(t"The tests within themes need {OptionRef('themes', True)}.")
+        return compare_within_themes(self.tests, self.sample)
+
+    def _describe_within_themes(self) -> dict[str, str]:
+        """Name, for each stimulus, the themes whose words differ, and those words."""
+        rows = self.within_themes[self.within_themes["q_value"] <= 0.05].fillna({"drivers": "no single word"})
+        texts = pd.Series([f"in “{row.theme}”, {row.drivers}" for row in rows.itertuples()], rows["stimulus"], str)
+        return dict(texts.groupby(level=0).agg(". ".join))
 
     @cached_property
     def drivers(self) -> pd.DataFrame:
@@ -91,8 +109,8 @@ class AttributeComparison:
             outcome = f"There are too few permutations to tell whether {claim}"
         else:
             outcome = f"There is no evidence overall that {claim}"
-        unit = "answers" if self.sample.model.is_of_answers else "respondents"
-        size = f", {overall.respondents:,} {unit}" if self.shows_sizes else ""
+        bound = "" if self.sample.model.has_ids else "at least "
+        size = f", {bound}{overall.respondents:,} respondents" if self.shows_sizes else ""
         sentences = [
             f"{outcome}: effect {overall.effect:.4f}, p = {format_p_value(overall.p_value)}{size}.",
             f"{overall.discoveries:,} of {overall.stimuli:,} stimuli have q ≤ .05.",
@@ -101,7 +119,22 @@ class AttributeComparison:
             sentences.append(f"{untested_count:,} more could not be tested.")
         if self.sample.model.is_trend and isinstance((clearest := self.table.iloc[0]).drivers, str):
             sentences.append(f"The clearest is “{clearest.stimulus}” ({clearest.drivers}).")
-        return " ".join(sentences)
+        if self.sample.model.is_of_themes and len(within := self.within_themes):
+            count = (within["q_value"] <= 0.05).sum()
+            sentences.append(f"The words within {count:,} of {len(within):,} tested themes differ (q ≤ .05).")
+        return " ".join([*sentences, self.describe_small_distances()]).strip()
+
+    def describe_small_distances(self) -> str:
+        """Explain a distance of 0 beside a small p-value or the largest effect. Return "" if there is none."""
+        table = self.table
+        is_prominent = (table["p_value"] <= 0.05) | (table["effect"] == max(table["effect"].max(), 1e-9))
+        stimuli = table["stimulus"][is_prominent & (table["distance"] < _MIN_PRINTED_DISTANCE)]
+        if self.sample.model.property or stimuli.empty:
+            return ""
+        return (
+            f"The distance is 0 for {format_list(stimuli, 3)}, although the effect is positive. The distance depends on "
+            "the frequent answers, and an estimate below 0 is given as 0; the test also counts the rare answers."
+        )
 
     def describe_stimulus(self, stimulus: str) -> str:
         """Return one stimulus's result as a title."""
@@ -209,11 +242,12 @@ def compare_stimuli(context: AnalysisContext, options: CompareOptions) -> pd.Dat
     """Return the test of each stimulus."""
     comparison = compare_groups(context, options)
     try:
-        return comparison.table
+        context.remarks += filter(None, [comparison.describe_small_distances()])
     except InsufficientDataError as error:
         if not comparison.withheld_note:
             raise
         raise InsufficientDataError(t"{error.message} {comparison.withheld_note}") from None
+    return comparison.table
 
 
 def _create_comparison(context: AnalysisContext, options: CompareOptions) -> AttributeComparison:
@@ -230,5 +264,7 @@ def _create_comparison(context: AnalysisContext, options: CompareOptions) -> Att
         scores=sample.scores,
         covariates=sample.covariates,
         reactions=sample.reactions,
+        between_groups=sample.between_groups,
+        has_ids=model.has_ids,
     )
     return AttributeComparison(tests, sample, context.withheld_note, bool(options.groups))

@@ -1,7 +1,5 @@
 """The changes to a comparison's sample where a data set consists of aggregated counts."""
 
-import logging
-
 import numpy as np
 import pandas as pd
 
@@ -11,18 +9,11 @@ from assocnet.core.responses import DATASET, Responses
 from assocnet.services.comparison_model import ComparisonSample
 from assocnet.services.context import AnalysisContext
 
-log = logging.getLogger(__name__)
-
 _OMITTED_REACTION = "(omitted singleton)"
 
 
-def list_aggregated_datasets(context: AnalysisContext, answers: pd.DataFrame, rows: np.ndarray) -> list[str]:
-    """Return the aggregated data sets that have answers at `rows`."""
-    return [name for name in context.snapshot.aggregated_datasets if (answers[DATASET].iloc[rows] == name).any()]
-
-
 def add_omitted_singletons(
-    sample: ComparisonSample, responses: Responses, table: pd.DataFrame, seed: int
+    context: AnalysisContext, sample: ComparisonSample, responses: Responses, table: pd.DataFrame, seed: int
 ) -> ComparisonSample:
     """Impute the answers given once that a data set omits. `table` has the outcome of each of `responses`.
 
@@ -31,18 +22,18 @@ def add_omitted_singletons(
     shown = sample.shown_answers
     omitted = np.zeros((len(sample.groups), len(responses.words)), np.int64)
     for group, name in enumerate(sample.groups):
-        if name in responses.unlisted:
+        if sample.model.attributes == [DATASET] and name in responses.unlisted:
             omitted[group] = responses.unlisted[name].singletons
     if not (names := [name for name, counts in zip(sample.groups, omitted, strict=True) if counts.any()]):
         return sample
-    log.warning(
-        "Answers given once are omitted from %s, and were imputed as if the sets did not differ. A count of 1 there "
-        "is not an observation.",
-        format_list(names),
+    context.remarks.append(
+        f"Answers given once are omitted from {format_list(names)}, and were imputed as if the sets did not differ. A "
+        "count of 1 there is not an observation."
     )
     # Answers without a theme or a value take part, because the omitted answers include such ones too.
     datasets = responses.answers[DATASET].cat.set_categories(sample.groups).cat.codes
     words = responses.answers[["stimulus", "reaction"]].assign(group=datasets, person=responses.units)
+    words = words[(responses.answers["position"].fillna(1) == responses.answers["position"].fillna(1).min())]
     words = words[words.set_index(["stimulus", "group"]).index.isin(shown.set_index(["stimulus", "group"]).index)]
     words = words.sort_values(list(words.columns))  # the draws must not depend on the engine's row order
     singletons = restore_singletons(words, omitted, len(responses.words), np.random.default_rng(seed))
@@ -54,16 +45,9 @@ def add_omitted_singletons(
     else:
         new_count = max(singletons["reaction"].to_numpy().max(initial=0) + 1 - len(responses.words), 0)
         reactions = responses.words.append(pd.Index([_OMITTED_REACTION] * new_count))
-    singletons = singletons.assign(person=table["person"].max() + 1 + np.arange(len(singletons)), stratum=0)
+    singletons = singletons.reindex(columns=shown.columns, fill_value=1).assign(person=table["person"].max() + 1 + np.arange(len(singletons)), stratum=0)
     return sample._replace(
-        answers=pd.concat([sample.answers, singletons[shown.columns]], ignore_index=True),
-        shown_answers=pd.concat([shown, singletons[shown.columns]], ignore_index=True),
+        answers=pd.concat([sample.answers, singletons], ignore_index=True),
+        shown_answers=pd.concat([shown, singletons], ignore_index=True),
         reactions=reactions,
     )
-
-
-def treat_as_independent(sample: ComparisonSample) -> ComparisonSample:
-    """Permute single answers within each stimulus: a respondent's list is not exchangeable with one answer."""
-    answers = sample.answers.sort_values(list(sample.answers.columns), ignore_index=True)
-    answers = answers.assign(person=np.arange(len(answers)), stratum=answers["stimulus"].factorize()[0])
-    return sample._replace(model=sample.model._replace(is_of_answers=True), answers=answers)

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from assocnet.config.comparison import MAX_NUMERIC_GROUPS
 from assocnet.core.numbers import format_p_value
 from assocnet.core.responses import DATASET
 from assocnet.core.selection import format_value
 from assocnet.core.text import find_stored_form
 from assocnet.services.context import AnalysisContext
 lazy from assocnet.services.comparison import AttributeComparison
+lazy from assocnet.services.comparison_attributes import is_quantity_column
 
 _TREND_COLUMNS = ["reaction", "respondents", "share", "direction", "slope", "z"]
 
@@ -30,7 +30,7 @@ class StimulusDetails(NamedTuple):
     stimulus: str
     is_tested: bool
     outcome: str  # a sentence
-    sizes: pd.DataFrame  # `group`, `answers`, and `respondents` if they are known; empty for a trend
+    sizes: pd.DataFrame  # `group`, `respondents` and `answers`; empty for a trend
     reactions: dict[str, pd.DataFrame]  # for each group: `reaction` or `theme`, `count` and `share`
     estimates: pd.DataFrame | None  # the slopes of a trend, or the means of a property
 
@@ -38,10 +38,10 @@ class StimulusDetails(NamedTuple):
 def summarise_attribute(context: AnalysisContext, name: str) -> AttributeSummary:
     """Return the values of an attribute, and how `compare` treats it."""
     attribute = context.find_attribute(name)
-    values = sorted(context.get_responses(attribute).answers[attribute].dropna().unique().tolist())
+    column = context.get_responses(attribute).answers[attribute]
+    values = [*map(format_value, sorted(column.dropna().unique().tolist()))]
     is_numeric = context.snapshot.attribute_types[attribute] != "text"
-    is_trend = is_numeric and len(values) > MAX_NUMERIC_GROUPS
-    return AttributeSummary(attribute, [*map(format_value, values)], is_numeric, is_trend)
+    return AttributeSummary(attribute, values, is_numeric, is_quantity_column(column))
 
 
 def describe_stimulus(context: AnalysisContext, comparison: AttributeComparison, word: str) -> StimulusDetails:
@@ -52,13 +52,10 @@ def describe_stimulus(context: AnalysisContext, comparison: AttributeComparison,
     is_tested = test.verdict != "not tested"
     answers = comparison.select_answers(stimulus)
     sizes = answers.groupby("group")["person"].agg(respondents="nunique", answers="size").reset_index()
-    if not _has_respondents(context, comparison):
-        sizes = sizes.drop(columns="respondents")
     if is_tested:
-        unit = "respondents" if "respondents" in sizes else "answers"
         outcome = (
             f"{comparison.describe_stimulus(stimulus).removesuffix('.')} (effect {test.effect:.4f}, "
-            f"p = {format_p_value(test.p_value)}, {test[unit]:,} {unit})."
+            f"p = {format_p_value(test.p_value)}, {test.respondents:,} respondents)."
         )
     else:
         outcome = f"“{stimulus}” was not tested, because {_explain_omission(comparison, len(sizes))}."
@@ -78,26 +75,6 @@ def describe_stimulus(context: AnalysisContext, comparison: AttributeComparison,
     elif not model.property:
         reactions = _count_reactions(comparison, answers, outcome_name, _list_imputed_groups(context, comparison))
     return StimulusDetails(stimulus, is_tested, outcome, comparison.tests.decode_columns(sizes), reactions, estimates)
-
-
-def describe_assumptions(context: AnalysisContext, comparison: AttributeComparison) -> str:
-    """Return the sentences on what the test assumed for lack of data. They may be empty."""
-    sentences = []
-    if not _has_respondents(context, comparison):
-        sentences.append(
-            "Without respondent ids, the test treats all answers as independent. If people gave several each, the "
-            "p-values can be too small."
-        )
-    if names := _list_imputed_groups(context, comparison):
-        sentences.append(
-            f"Answers given once are omitted from {' and '.join(names)}. They were imputed as if the sets did not "
-            "differ, and count among the answers, but are not listed as reactions."
-        )
-    return " ".join(sentences)
-
-
-def _has_respondents(context: AnalysisContext, comparison: AttributeComparison) -> bool:
-    return bool(context.snapshot.build.get("respondents")) and not comparison.sample.model.is_of_answers
 
 
 def _list_imputed_groups(context: AnalysisContext, comparison: AttributeComparison) -> list[str]:

@@ -16,11 +16,15 @@ class ComparisonModel(NamedTuple):
     is_of_themes: bool
     is_trend: bool = False
     is_paired: bool = False
-    is_of_answers: bool = False  # if true, a `person` is one answer
+    is_mixed: bool = False  # of two crossed attributes, one varies within respondents and one between them
+    has_ids: bool = True  # if false, a `person` is one answer
 
 
 class ComparisonSample(NamedTuple):
-    """`answers`, `groups`, `scores`, `covariates` and `reactions` are those of a `StimulusComparison`."""
+    """The fields from `answers` to `between_groups` are those of a `StimulusComparison`.
+
+    With themes, `answers` also has each answer's `word`.
+    """
 
     model: ComparisonModel
     answers: pd.DataFrame
@@ -28,6 +32,7 @@ class ComparisonSample(NamedTuple):
     scores: np.ndarray | None
     covariates: pd.DataFrame | None
     reactions: pd.Index | None
+    between_groups: np.ndarray | None
     shown_answers: pd.DataFrame  # `answers`, and the respondents' repeats of them
     stimuli: pd.Index  # all that the groups saw, including those whose cells are all withheld
     complementary_cells: frozenset[tuple[str, str]]  # each (stimulus, group) whose counts no file may give

@@ -1,49 +1,68 @@
 """The answers that enter a comparison, with their groups, strata, covariates and outcomes."""
 
-import logging
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from assocnet.analytics.comparison.list_lengths import find_repeats, find_surplus_answers
 from assocnet.analytics.comparison.membership import find_informative_answers
-from assocnet.analytics.numerics.codes import combine_codes, map_codes, mark_repeats
-from assocnet.config.comparison import MAX_NUMERIC_GROUPS, CompareOptions
+from assocnet.analytics.numerics.codes import combine_codes, map_codes
+from assocnet.config.comparison import CompareOptions
 from assocnet.config.themes import ThemesOptions
 from assocnet.core import limits
 from assocnet.core.errors import InputError, InsufficientDataError, format_list
-from assocnet.core.messages import Message, OptionRef
+from assocnet.core.messages import OptionRef
 from assocnet.core.responses import Responses
 from assocnet.core.selection import Selection, format_value
-from assocnet.services.comparison_datasets import add_omitted_singletons, list_aggregated_datasets, treat_as_independent
+from assocnet.services import comparison_attributes
+from assocnet.services.comparison_datasets import add_omitted_singletons
 from assocnet.services.comparison_model import ComparisonModel, ComparisonSample
 from assocnet.services.context import AnalysisContext
 from assocnet.services.disclosure import find_complementary_cells, find_small_cells, select_shown_groups
+from assocnet.services.independence import exclude_dependent_answers
 lazy from assocnet.services.properties import find_property, get_answer_values
 lazy from assocnet.services.themes import assign_themes
 
-log = logging.getLogger(__name__)
+_MAX_NAMED_STIMULI = 5
 
 
 def select_sample(context: AnalysisContext, options: CompareOptions) -> ComparisonSample:
     """Assemble the sample, and record in `context` which answers it leaves out."""
     model = _resolve_model(context, options)
     responses, table, reactions = _read_outcomes(context, options, model)
-    answers = responses.answers
     name = " × ".join(model.attributes)
-    model = model._replace(is_trend=_is_trend(answers, model.attributes, options))
+    responses, repeated_names = _find_repeated_measures(context, responses, model.attributes, options.paired)
+    answers = responses.answers
+    model = model._replace(is_trend=comparison_attributes.is_trend(answers, model.attributes, options))
     group_codes, group_names = _assign_groups(context, answers, model.attributes, options.groups)
     table["person"] = responses.units
     table["group"] = group_codes
     table["stratum"] = answers.groupby(model.strata, observed=True, dropna=False).ngroup() if model.strata else 0
     stimuli = context.snapshot.words[answers["stimulus"][group_codes >= 0].unique()]
-    is_used = context.exclude_answers(
-        responses, group_codes < 0, "not in these groups" if options.groups else f"no {name}"
+    context.exclude_answers(responses, group_codes < 0, "not in these groups" if options.groups else f"no {name}")
+    if model.is_trend:
+        _exclude_outliers(context, responses, name)
+    has_ids = exclude_dependent_answers(
+        context, responses, group_codes.clip(max=0) if model.is_trend else group_codes, bool(options.one_answer_each)
     )
     for attribute in model.strata + model.covariates:
-        is_used = context.exclude_answers(responses, answers[attribute].isna().to_numpy(), f"no {attribute}")
-    if options.paired or _has_mixed_respondents(table):
-        model = model._replace(is_paired=_is_paired(table[is_used], options.paired, name))
-        _exclude_ambiguous(context, responses, table, is_used, model.is_paired)
+        context.exclude_answers(responses, answers[attribute].isna().to_numpy(), f"no {attribute}")
+    is_used = context.get_used_mask(responses)
+    is_paired = bool(options.paired or repeated_names)
+    if options.paired:
+        _check_pairs(table[is_used], name)
+    between_codes = None
+    if len(model.attributes) > 1 and len(repeated_names) == 1:
+        (between_name,) = set(model.attributes) - set(repeated_names)
+        between_codes = answers[between_name].factorize(sort=True)[0]
+        if len(np.unique(between_codes[is_used])) < 2:
+            between_codes = None
+    model = model._replace(is_paired=is_paired and between_codes is None, has_ids=has_ids)
+    model = model._replace(is_mixed=between_codes is not None)
+    memberships = table if between_codes is None else table.assign(group=between_codes)
+    if _has_mixed_respondents(memberships):
+        _exclude_ambiguous(context, responses, memberships, is_used, model.is_paired)
     lacks_outcome = (table["value"].isna() if model.property else table["reaction"] < 0).to_numpy()
     is_used = context.exclude_answers(responses, lacks_outcome, f"no {model.property or 'theme'}")
 
@@ -69,25 +88,21 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
         complementary_cells = frozenset(
             (context.snapshot.words[stimulus], group_names[group]) for stimulus, group in cells.to_numpy()
         )
-    aggregated_names = list_aggregated_datasets(context, answers, shown_rows)
-    if aggregated_names:
-        log.warning(
-            "There are no respondents in the aggregated counts of %s, so the test must treat all answers as "
-            "independent. If people gave several each, the p-values can be too small, the overall one most of all.",
-            format_list(aggregated_names),
-        )
-    elif answers["respondent"].isna()[is_shown].any():
-        log.warning(
-            Message(
-                t"Answers without a respondent id are taken as independent. If people gave several each, the p-values "
-                t"can be too small, the overall one most of all. Give the build the ids with {OptionRef('respondent')}."
-            )
-        )
-    if model.property:
-        is_used = is_shown
-    else:  # a word that one person repeats counts once
-        is_repeat = mark_repeats(table.assign(reaction=answers["reaction"]))
+    is_used = is_shown
+    if not model.property:
+        table[["list_number", "position"]] = answers[["list_number", "position"]].fillna(1).astype(int)
+        table["word"] = answers["reaction"]
+        is_surplus = np.zeros(len(table), bool)
+        is_surplus[shown_rows] = find_surplus_answers(table[is_shown], model.is_trend, options.seed)
+        # A word that one person repeats counts once.
+        is_repeat = find_repeats(table[["stimulus", "person", "group", "word"]], is_surplus | ~is_shown)
         is_used = context.exclude_answers(responses, is_repeat, "repeated by the respondent")
+        if (is_surplus & is_used).any():
+            table["is_surplus"] = is_surplus
+            context.remarks.append(_describe_surplus(table[is_used], context.snapshot.words))
+    between_groups = None
+    if between_codes is not None:
+        between_groups = map_codes(table["group"].to_numpy()[is_shown], between_codes[is_shown])
     sample = ComparisonSample(
         model=model,
         answers=table[is_used],
@@ -95,13 +110,62 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
         scores=np.unique(answers[name].iloc[shown_rows].to_numpy(float)) if model.is_trend else None,
         covariates=answers.loc[is_used, model.covariates] if model.covariates else None,
         reactions=reactions,
+        between_groups=between_groups,
         shown_answers=table[is_shown],
         stimuli=stimuli,
         complementary_cells=complementary_cells,
     )
-    if not aggregated_names:
+    if has_ids:
         return sample
-    return treat_as_independent(add_omitted_singletons(sample, responses, table, options.seed))
+    return _number_answers(add_omitted_singletons(context, sample, responses, table, options.seed))
+
+
+def _number_answers(sample: ComparisonSample) -> ComparisonSample:
+    """Make each answer a person, in an order that does not depend on the engine's row order."""
+    answers = sample.answers.reset_index(drop=True)
+    order = answers.sort_values([*answers.columns.drop("person"), "person"]).index
+    covariates = None if sample.covariates is None else sample.covariates.iloc[order]
+    return sample._replace(answers=answers.iloc[order].assign(person=np.arange(len(order))), covariates=covariates)
+
+
+def _describe_surplus(answers: pd.DataFrame, words: pd.Index) -> str:
+    stimuli = np.unique(answers["stimulus"][answers["is_surplus"]])
+    names = format_list(words[stimuli]) if len(stimuli) <= _MAX_NAMED_STIMULI else f"{len(stimuli):,} stimuli"
+    return (
+        f"The groups' lists differ in length for {names}, which by itself changes the shares. There, the tests compare "
+        "lists cut to equal lengths; counts, shares and distances use every answer."
+    )
+
+
+def _find_repeated_measures(
+    context: AnalysisContext, responses: Responses, attributes: list[str], is_paired: bool | None
+) -> tuple[Responses, list[str]]:
+    """Return the attributes that vary within respondents by design.
+
+    Another number that varies, such as an age in a panel, is replaced by each respondent's lowest value.
+    """
+    varying_names = [name for name in attributes if comparison_attributes.varies_within_respondents(responses, name)]
+    repeated_names = [name for name in varying_names if comparison_attributes.is_repeated_measure(responses, name)]
+    for name in varying_names:
+        column = responses.answers[name]
+        if is_paired or name in repeated_names or not comparison_attributes.is_quantity_column(column, 1):
+            continue
+        lowest = column.groupby(responses.units).transform("min")
+        if (lowest != column).any():
+            context.remarks.append(f"{name} changes within some respondents, who count with their lowest value.")
+            responses = replace(responses, answers=responses.answers.assign(**{name: lowest}))
+    return responses, [] if is_paired is False else repeated_names
+
+
+def _exclude_outliers(context: AnalysisContext, responses: Responses, name: str) -> None:
+    """Exclude values such as an age of 2003, which would decide a linear trend alone."""
+    values = responses.answers[name].to_numpy(float, na_value=np.nan)
+    is_known = ~np.isnan(values)
+    person_values = pd.DataFrame({"person": responses.units, "value": values})[is_known].drop_duplicates()["value"]
+    regular = person_values[~comparison_attributes.find_outliers(person_values.to_numpy())]
+    if len(regular) < len(person_values):
+        is_outlier = (values < regular.min()) | (values > regular.max())
+        context.exclude_answers(responses, is_outlier, f"{name} far outside {regular.min():g} to {regular.max():g}")
 
 
 def _resolve_model(context: AnalysisContext, options: CompareOptions) -> ComparisonModel:
@@ -134,7 +198,7 @@ def _read_outcomes(
 
     With themes, `reaction` is the theme's index among the labels, or -1.
     """
-    column_names = ["position", *model.attributes, *model.strata, *model.covariates]
+    column_names = ["position", "list_number", *model.attributes, *model.strata, *model.covariates]
     if model.property:
         responses, values = get_answer_values(context, model.property, options.text_model, *column_names)
         return responses, responses.answers[["stimulus"]].assign(reaction=0, value=values), None
@@ -148,23 +212,6 @@ def _read_outcomes(
     table = responses.answers[["stimulus", "reaction"]]
     codes = table.merge(themes[["stimulus", "reaction"]].assign(code=by_theme.ngroup()), "left")["code"]
     return responses, table.assign(reaction=codes.fillna(-1).astype(int)), pd.Index(by_theme["label"].first().tolist())
-
-
-def _is_trend(answers: pd.DataFrame, attributes: list[str], options: CompareOptions) -> bool:
-    numeric_names = [name for name in attributes if pd.api.types.is_numeric_dtype(answers[name])]
-    if options.trend and (len(attributes) > 1 or not numeric_names):
-        raise InputError(t"{OptionRef('trend', True)} needs one numeric attribute, not {' × '.join(attributes)}.")
-    if options.trend and answers[attributes[0]].nunique() < 2:
-        raise InsufficientDataError(f"A trend needs two or more values of {attributes[0]}.")
-    if options.trend is not None or options.groups:
-        return bool(options.trend)
-    names = [name for name in numeric_names if answers[name].nunique() > MAX_NUMERIC_GROUPS]
-    if names and len(attributes) > 1:
-        raise InputError(
-            t"{names[0]} is a number with many values, so crossing it would make a group of each. Give it to "
-            t"{OptionRef('adjust')}, or pass {OptionRef('trend', False)} to cross it anyway."
-        )
-    return bool(names)
 
 
 def _assign_groups(
@@ -191,17 +238,12 @@ def _has_mixed_respondents(table: pd.DataFrame) -> bool:
     return any((map_codes(persons, column)[persons] != column).any() for column in columns)
 
 
-def _is_paired(table: pd.DataFrame, is_requested: bool | None, name: str) -> bool:
-    if is_requested is False:
-        return False
-    persons = table["person"]
-    paired_count = persons[find_informative_answers(table.assign(stratum=persons))].nunique()
-    if is_requested and not paired_count:
+def _check_pairs(table: pd.DataFrame, name: str) -> None:
+    if not find_informative_answers(table.assign(stratum=table["person"])).any():
         raise InsufficientDataError(
             t"{OptionRef('paired', True)} needs respondents who answered a stimulus under two values of {name}, and "
             t"there are none. If the waves are separate files, build with {OptionRef('shared_ids', True)}."
         )
-    return is_requested or 2 * paired_count > persons.nunique()
 
 
 def _exclude_ambiguous(

@@ -114,13 +114,15 @@ class AnalysisContext:
         return Result.from_options(value, options, **sample)._replace(withheld_note=context.withheld_note)
 
     def get_cached[T](self, name: str, options: Options, compute: Callable[[], T]) -> T:
-        """Cache a service's value, its exclusions and its withheld cells for this build, selection and options."""
+        """Cache a service's value, exclusions, withheld cells and remarks for this build, selection and options."""
 
-        def compute_entry() -> tuple[T, list[Exclusion], _CellRecord]:
-            return compute(), self._exclusions, self._withheld_cells
+        def compute_entry() -> tuple[T, list[Exclusion], _CellRecord, list[str]]:
+            earlier_count = len(self.remarks)
+            return compute(), self._exclusions, self._withheld_cells, self.remarks[earlier_count:]
 
         key = (name, self.selection, repr(options), "min_group" in options.get_fields() and self.file_min_group)
-        value, exclusions, withheld_cells = self.snapshot.get_cached(key, compute_entry)
+        value, exclusions, withheld_cells, remarks = self.snapshot.get_cached(key, compute_entry)
+        self.remarks += remarks  # `note` gives each once
         self._exclusions = [exclusion.copy() for exclusion in exclusions]
         self._withheld_cells = dict(withheld_cells)
         return value
@@ -150,12 +152,16 @@ class AnalysisContext:
             raise InputError(f"{word['text']!r} does not occur among the answers of {self.selection}.")
         return int(word["code"])
 
+    def get_used_mask(self, responses: Responses) -> np.ndarray:
+        """Return the mask of the answers that have not been excluded."""
+        return np.ones(len(responses.answers), bool) & np.logical_not(self._is_excluded)
+
     def exclude_answers(self, responses: Responses, mask: np.ndarray, reason: str) -> np.ndarray:
         """Record that the answers in `mask` are not used, and return the mask of those that remain.
 
         A respondent counts as excluded once none of their answers remains.
         """
-        was_used = np.ones(len(mask), bool) & np.logical_not(self._is_excluded)
+        was_used = self.get_used_mask(responses)
         is_used = was_used & ~mask
         if (exclusion := count_exclusion(responses, was_used, is_used, reason))["answers"]:
             if self._exclusions and self._exclusions[-1]["reason"] == reason:

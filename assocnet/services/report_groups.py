@@ -50,7 +50,7 @@ def collect_comparisons(
                 themes = runner.try_service(
                     f"theme {name}", _compare_testable_groups, compare_options.replace(themes=True)
                 )
-            results.append(AttributeResults(attribute, _count_group_sizes(context, reactions), reactions, themes))
+            results.append(AttributeResults(attribute, _count_group_sizes(reactions), reactions, themes))
     return results
 
 
@@ -78,7 +78,7 @@ def _list_default_attributes(runner: ReportRunner, has_few_stimuli: bool) -> lis
     return names[:_MAX_DEFAULT_ATTRIBUTES]
 
 
-def _count_group_sizes(context: AnalysisContext, result: ComparisonResult) -> pd.DataFrame:
+def _count_group_sizes(result: ComparisonResult) -> pd.DataFrame:
     """Count what the tests used, which excludes the small cells. No count below the minimum may follow from it."""
     sample = result.value.sample
     answers = sample.answers
@@ -90,7 +90,7 @@ def _count_group_sizes(context: AnalysisContext, result: ComparisonResult) -> pd
         quartiles = {name: values.quantile(share) for name, share in _QUARTILES.items()}
         sizes = pd.DataFrame([{"respondents": answers["person"].nunique(), "answers": len(answers), **quartiles}])
         sizes = sizes.convert_dtypes()
-    has_respondents = context.snapshot.build.get("respondents") and not sample.model.is_of_answers
+    has_respondents = sample.model.has_ids
     if not has_respondents:
         sizes = sizes.drop(columns="respondents")
     if result.value.shows_sizes:

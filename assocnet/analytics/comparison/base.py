@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,9 @@ import pandas as pd
 from assocnet.analytics.comparison.adjustment import assign_propensity_blocks, expand_covariates
 from assocnet.analytics.comparison.design import Design
 from assocnet.analytics.comparison.membership import find_informative_answers
-from assocnet.analytics.comparison.permutations import Statistic, run_overall_test, run_stimulus_tests
+from assocnet.analytics.comparison.permutations import OverallTest, Statistic, run_overall_test, run_stimulus_tests
 from assocnet.analytics.numerics.codes import combine_codes, count_distinct, map_codes, pack_codes
+from assocnet.analytics.numerics.significance import compute_q_values
 from assocnet.core import limits
 from assocnet.core.errors import InsufficientDataError
 
@@ -32,7 +33,8 @@ class StimulusComparison(ABC):
     """Permutation tests, for each stimulus and overall, of whether answers depend on an attribute.
 
     `answers` has the integer columns `stimulus`, `reaction`, `person`, `group` and `stratum`. A person is in one
-    stratum. In a paired design that stratum is their own, and they are in several groups.
+    stratum. In a paired design that stratum is their own, and they are in several groups. An optional column
+    `is_surplus` marks answers that are described, but left out of the tests.
     """
 
     words: pd.Index
@@ -44,26 +46,18 @@ class StimulusComparison(ABC):
     scores: np.ndarray | None = None  # for a trend, each group's numeric value
     covariates: pd.DataFrame | None = None  # a row for each answer
     reactions: pd.Index | None = None  # the text of each reaction code, if that is not a word's
+    # In a mixed design, each group's value of the attribute that varies only between respondents.
+    between_groups: np.ndarray | None = None
+    has_ids: bool = True  # if false, each `person` is one answer, and their answers to other stimuli are unknown
 
     @cached_property
     def tests(self) -> pd.DataFrame:
         """The test of each stimulus, indexed by its code. One for which the attribute doesn't vary has no p-value."""
-        answer_counts = self.answers.groupby("stimulus").size()
-        stimuli, persons = (self._informative_answers[name].to_numpy() for name in ("stimulus", "person"))
-        respondent_counts = pd.Series(count_distinct(stimuli, persons, len(self.words)))[answer_counts.index]
-        if not respondent_counts.any():
-            raise InsufficientDataError(
-                "No stimulus was seen by two of these groups (within one stratum, if stratified)."
-            )
-        respondent_counts = respondent_counts.where(self._statistic.ranks > 0, 0)
-        if not respondent_counts.any():
-            raise InsufficientDataError(
-                "The covariates determine the compared attribute, so nothing is left to test. Adjust for fewer."
-            )
-        tests = run_stimulus_tests(
-            self._statistic, np.flatnonzero(respondent_counts), self.permutation_count, self.seed
-        )
-        return tests.set_axis(answer_counts.index).assign(answers=answer_counts, respondents=respondent_counts)
+        parts = pd.concat([part._run_tests() for part in self._parts])
+        tests = parts.sort_values("p_value", kind="stable").groupby(level=0).head(1).sort_index()
+        p_values = (tests["p_value"] * parts["p_value"].groupby(level=0).count()).clip(upper=1)  # Bonferroni's bound
+        q_values = pd.Series(compute_q_values(p_values.dropna().to_numpy()), p_values.dropna().index)
+        return tests.assign(p_value=p_values, q_value=q_values, answers=self.answers.groupby("stimulus").size())
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -83,13 +77,19 @@ class StimulusComparison(ABC):
         tests = self.tests.dropna()
         row = {
             "groups": ", ".join(self.groups) if self.scores is None else "trend",
-            "respondents": self._informative_answers["person"].nunique(),
+            "respondents": self.count_respondents(),
             "stimuli": len(tests),
             "effect": np.average(tests["effect"], weights=tests["answers"]),
-            **run_overall_test(self._statistic, self.permutation_count, self.seed)._asdict(),
+            **self._test_overall(tests)._asdict(),
             "discoveries": int((tests["q_value"] <= 0.05).sum()),
         }
         return pd.DataFrame([row])
+
+    def count_respondents(self) -> int:
+        """Return the number of respondents who could inform a test. Without ids, it is a lower bound."""
+        if self.has_ids:
+            return self._informative_answers["person"].nunique()
+        return int(self.tests["respondents"].max())
 
     @abstractmethod
     def list_drivers(self, stimuli: pd.Index | None = None) -> pd.DataFrame:
@@ -120,6 +120,50 @@ class StimulusComparison(ABC):
     @abstractmethod
     def _create_statistic(self) -> Statistic:
         """Return the statistic, with the stimuli in ascending order of their codes."""
+
+    def _test_overall(self, tests: pd.DataFrame) -> OverallTest:
+        if len(tests) == 1 or not self.has_ids:
+            # The smallest q-value is Simes's test, which stays valid if the same people answered several stimuli.
+            clearest = tests["p_value"].idxmin()
+            return OverallTest(float(tests["q_value"].min()), int(tests["permutations"][clearest]))
+        p_value, count = min(run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts)
+        return OverallTest(min(p_value * len(self._parts), 1), count)
+
+    @cached_property
+    def _parts(self) -> list[Self]:
+        """The comparisons that are permuted: one or, in a mixed design, one within respondents and one between them."""
+        tested = self
+        if "is_surplus" in self.answers:
+            is_tested = ~self.answers["is_surplus"].to_numpy()
+            covariates = None if self.covariates is None else self.covariates[is_tested]
+            tested = replace(self, answers=self.answers[is_tested], covariates=covariates)
+        if self.between_groups is None:
+            return [tested]
+        answers = tested.answers
+        own_strata = combine_codes(answers["person"].to_numpy(), answers["stratum"].to_numpy())
+        return [
+            replace(tested, answers=answers.assign(stratum=own_strata), covariates=None),
+            replace(tested, answers=answers.assign(group=self.between_groups[answers["group"]])),
+        ]
+
+    def _run_tests(self) -> pd.DataFrame:
+        """Return `effect`, `p_value`, `permutations` and `respondents` for all of `answers`."""
+        codes = np.flatnonzero(np.bincount(self.answers["stimulus"]))
+        stimuli, persons = (self._informative_answers[name].to_numpy() for name in ("stimulus", "person"))
+        respondent_counts = count_distinct(stimuli, persons, len(self.words))[codes]
+        if not respondent_counts.any():
+            raise InsufficientDataError(
+                "No stimulus was seen by two of these groups (within one stratum, if stratified)."
+            )
+        respondent_counts = np.where(self._statistic.ranks > 0, respondent_counts, 0)
+        if not respondent_counts.any():
+            raise InsufficientDataError(
+                "The covariates determine the compared attribute, so nothing is left to test. Adjust for fewer."
+            )
+        tests = run_stimulus_tests(
+            self._statistic, np.flatnonzero(respondent_counts), self.permutation_count, self.seed
+        )
+        return tests.set_axis(pd.Index(codes, name="stimulus")).assign(respondents=respondent_counts)
 
     @cached_property
     def _statistic(self) -> Statistic:

@@ -12,6 +12,7 @@ from assocnet.analytics.comparison.drivers import describe_drivers, tabulate_dri
 from assocnet.analytics.comparison.membership import Membership
 from assocnet.analytics.comparison.permutations import Statistic
 from assocnet.analytics.comparison.projection import Projection
+from assocnet.analytics.numerics.codes import mark_repeats
 
 
 class GroupComparison(StimulusComparison):
@@ -34,7 +35,9 @@ class GroupComparison(StimulusComparison):
 
     @override
     def _create_statistic(self) -> Statistic:
-        if self.covariates is None:
+        # The divergence's correction for bias assumes that a person gives a reaction once. A theme can recur.
+        has_repeats = mark_repeats(self.answers[["stimulus", "reaction", "person", "group"]]).any()
+        if self.covariates is None and not has_repeats:
             return Divergence(self._create_design(), self._units.groups)
         return Projection(self._create_design(), self._get_predictors(self._units.groups), self._units.covariates)
 

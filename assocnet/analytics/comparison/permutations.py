@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from assocnet.analytics.comparison.design import Design, shuffle_within_strata
-from assocnet.analytics.numerics.significance import compute_q_values
 from assocnet.analytics.numerics.threads import map_in_threads
 from assocnet.core import limits
 from assocnet.core.progress import track_progress
@@ -96,7 +95,7 @@ class _NullTally:
 def run_stimulus_tests(
     statistic: Statistic, tested: np.ndarray, permutation_count: int | None, seed: int
 ) -> pd.DataFrame:
-    """Return each stimulus's `effect`, `p_value`, `q_value` and `permutations`. Only `tested` stimuli get values.
+    """Return each stimulus's `effect`, `p_value` and `permutations`. Only `tested` stimuli get values.
 
     Without a `permutation_count`, a test stops early if its p-value is large. One with an imprecise p-value gets
     enough further permutations to reach a q-value of .01. That takes up to 100 permutations per tested stimulus, and
@@ -116,12 +115,11 @@ def run_stimulus_tests(
         target_count = min(int(100 * len(tested) * min(1, _MIN_EXCEEDANCES / len(imprecise))), limits.RESAMPLES)
         further_count = max(target_count - first_count - 1, 0)
         tally.add_permutations(score_block, imprecise, further_count, max_trials, [seed, 1], False)
-    effect, p_value, q_value = np.full((3, len(observed)), np.nan)
+    effect, p_value = np.full((2, len(observed)), np.nan)
     excess = observed[tested] - tally.sums[tested] / tally.counts[tested]
     effect[tested] = (excess / statistic.maxima[tested]).round(12) + 0.0  # adding 0.0 turns -0.0 into 0.0
     p_value[tested] = tally.p_values[tested]
-    q_value[tested] = compute_q_values(p_value[tested])
-    return pd.DataFrame({"effect": effect, "p_value": p_value, "q_value": q_value, "permutations": tally.counts})
+    return pd.DataFrame({"effect": effect, "p_value": p_value, "permutations": tally.counts})
 
 
 def run_overall_test(statistic: Statistic, permutation_count: int | None, seed: int) -> OverallTest:

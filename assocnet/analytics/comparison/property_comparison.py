@@ -65,11 +65,16 @@ class PropertyComparison(StimulusComparison):
 
     @override
     def _create_statistic(self) -> Statistic:
-        by_stimulus = self._trials.groupby("stimulus")["value"]
-        deviations = (self._trials["value"] - by_stimulus.transform("mean")).to_numpy()
-        scales = by_stimulus.transform("std").to_numpy()
-        is_varying = scales > 1e-12 * by_stimulus.transform("mean").abs().to_numpy()
-        values = np.divide(deviations, scales, out=np.zeros(len(scales)), where=is_varying)
+        trial_units, trial_values = (self._trials[name].to_numpy() for name in ("unit", "value"))
+        values = np.zeros(len(trial_values))
+        for rows in self._trials.groupby("stimulus").indices.values():
+            units = trial_units[rows]
+            # A trial's spread must not include what its stratum and its covariates explain.
+            residuals = remove_covariates(
+                trial_values[rows, None], self._units.covariates[units], self._units.strata[units]
+            )[0][:, 0]
+            if (scale := residuals.std()) > 1e-12 * np.abs(trial_values[rows]).max():
+                values[rows] = residuals / scale
         design = self._create_design(self._trials["row"].to_numpy())
         return Projection(design, self._get_predictors(self._units.groups), self._units.covariates, values)
 

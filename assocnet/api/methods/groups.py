@@ -33,6 +33,7 @@ class GroupMethods(NetworkBase):
         trend: bool | None = None,
         adjust: str | Sequence[str] = (),
         paired: bool | None = None,
+        one_answer_each: bool | None = None,
     ) -> pd.DataFrame:
         """Test for each stimulus whether reactions, themes or a property depend on an attribute of the respondents.
 
@@ -42,7 +43,7 @@ class GroupMethods(NetworkBase):
             `stimulus`, `effect`, `p_value`, the Benjamini-Hochberg `q_value`, `answers`, `permutations`, the reactions
             that drive the difference (`drivers`), Morisita's `distance` with its 95% interval `low` to `high`, the
             `respondents` who could inform the test, and the `verdict`. With `property`, the distance is the difference
-            of the means, or a trend's slope.
+            of the means, or a trend's slope. With `themes`, `within_themes` names the words that differ inside a theme.
 
         Raises
         ------
@@ -71,6 +72,7 @@ class GroupMethods(NetworkBase):
         trend: bool | None = None,
         adjust: str | Sequence[str] = (),
         paired: bool | None = None,
+        one_answer_each: bool | None = None,
     ) -> Comparison:
         """Run the tests of `compare`, with an overall test, the drivers, diversity and plots.
 

@@ -45,6 +45,11 @@ class Comparison(ResultView):
         """Each group's expected `distinct` reactions and other diversity measures, in a `sample` of equal answers."""
         return self._copy_table(self._value.diversity)
 
+    @cached_property
+    def within_themes(self) -> pd.DataFrame:
+        """With `themes`, a test of the words within each `theme`, with the columns of `table`."""
+        return self._copy_table(self._value.within_themes)
+
     @property
     def verdict(self) -> str:
         """The overall result as a sentence."""

@@ -43,7 +43,7 @@ def show_groups(context: AnalysisContext, arguments: Arguments) -> Iterator[Valu
     other_arguments = {key: value for key, value in arguments.items() if key not in ("word", "group")}
     yield {
         "verdict": comparison.verdict,
-        "note": f"{result.attrs['note']} {comparison_details.describe_assumptions(context, comparison)}".strip(),
+        "note": result.attrs["note"],
         "model": comparison.sample.model,
         "stimuli": describe_table(stimuli, hypothesis=subject),
         "stimulus_prefix": f"?{urlencode(other_arguments)}&word=",
