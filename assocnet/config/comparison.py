@@ -49,7 +49,8 @@ class CompareOptions(Options):
     trend: Annotated[
         bool | None,
         Option(
-            "Test for a trend in a numeric attribute.", default_text=f"if it has more than {MAX_NUMERIC_GROUPS} values that are not codes"
+            "Test for a trend in a numeric attribute.",
+            default_text=f"if it has more than {MAX_NUMERIC_GROUPS} values that are not codes",
         ),
     ] = None
     adjust: Annotated[

@@ -143,7 +143,10 @@ def _describe_comparisons(data: ReportData) -> Iterator[str]:
             yield method.format(join_items(names))
     if names := [item.attribute for item in data.comparisons if item.themes]:
         scope = "" if len(names) == len(data.comparisons) else f" for {join_items(names)}"
-        yield f"The themes, which were found without regard to the groups, were tested{scope} by their shares and by the words within each."
+        yield (
+            f"The themes, which were found without regard to the groups, were tested{scope} by their shares and by the "
+            "words within each."
+        )
     attributes_by_unit: dict[str, list[str]] = {}
     for item in data.comparisons:
         attributes_by_unit.setdefault(_describe_units(item.reactions), []).append(item.attribute)

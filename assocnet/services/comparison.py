@@ -132,8 +132,8 @@ class AttributeComparison:
         if self.sample.model.property or stimuli.empty:
             return ""
         return (
-            f"The distance is 0 for {format_list(stimuli, 3)}, although the effect is positive. The distance depends on "
-            "the frequent answers, and an estimate below 0 is given as 0; the test also counts the rare answers."
+            f"The distance is 0 for {format_list(stimuli, 3)}, although the effect is positive. The distance depends "
+            "on the frequent answers, and an estimate below 0 is given as 0; the test also counts the rare answers."
         )
 
     def describe_stimulus(self, stimulus: str) -> str:

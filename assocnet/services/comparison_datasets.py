@@ -45,7 +45,9 @@ def add_omitted_singletons(
     else:
         new_count = max(singletons["reaction"].to_numpy().max(initial=0) + 1 - len(responses.words), 0)
         reactions = responses.words.append(pd.Index([_OMITTED_REACTION] * new_count))
-    singletons = singletons.reindex(columns=shown.columns, fill_value=1).assign(person=table["person"].max() + 1 + np.arange(len(singletons)), stratum=0)
+    singletons = singletons.reindex(columns=shown.columns, fill_value=1).assign(
+        person=table["person"].max() + 1 + np.arange(len(singletons)), stratum=0
+    )
     return sample._replace(
         answers=pd.concat([sample.answers, singletons], ignore_index=True),
         shown_answers=pd.concat([shown, singletons], ignore_index=True),

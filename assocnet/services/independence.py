@@ -25,15 +25,20 @@ def exclude_dependent_answers(
     is_anonymous = answers["respondent"].isna().to_numpy() & is_grouped
     if not is_anonymous.any():
         return True
-    if (2 * np.bincount(group_codes[is_grouped], is_anonymous[is_grouped]) <= np.bincount(group_codes[is_grouped])).all():
+    if (
+        2 * np.bincount(group_codes[is_grouped], is_anonymous[is_grouped]) <= np.bincount(group_codes[is_grouped])
+    ).all():
         context.exclude_answers(responses, is_anonymous, "no respondent id")
         return True
     for name in answers[DATASET][is_anonymous].unique() if context.snapshot.datasets else [None]:
         _check_first_answers(context, responses, name, has_one_answer_each)
     order = answers[["list_number", "position"]].fillna(1).assign(unit=responses.units, stimulus=answers["stimulus"])
     is_later = order["position"] > order["position"].min()
-    is_later |= order[~is_later].sort_values("list_number").duplicated(["unit", "stimulus"]).reindex(
-        order.index, fill_value=False
+    is_later |= (
+        order[~is_later]
+        .sort_values("list_number")
+        .duplicated(["unit", "stimulus"])
+        .reindex(order.index, fill_value=False)
     )
     context.exclude_answers(responses, is_later.to_numpy(bool), "not a person's first answer, and ids are missing")
     context.remarks.append(

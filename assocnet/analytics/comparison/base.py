@@ -126,7 +126,9 @@ class StimulusComparison(ABC):
             # The smallest q-value is Simes's test, which stays valid if the same people answered several stimuli.
             clearest = tests["p_value"].idxmin()
             return OverallTest(float(tests["q_value"].min()), int(tests["permutations"][clearest]))
-        p_value, count = min(run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts)
+        p_value, count = min(
+            run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts
+        )
         return OverallTest(min(p_value * len(self._parts), 1), count)
 
     @cached_property

@@ -3,8 +3,8 @@
 A trial's outcomes are its count of each reaction, or one number, each less its expected share of the trial's answers.
 For a single predictor x, the statistic is Σ over outcomes of (Σ over trials of x × outcome)² / Σ over trials of w x².
 The `spread` w is the trial's squared outcomes relative to their mean. Without it, the test would reject too often where
-a small group is more variable, as it is if its lists are shorter (Janssen 1997; Chung & Romano 2013). Several predictors
-are made orthogonal under the weights w, and their statistics are added.
+a small group is more variable, as it is if its lists are shorter (Janssen 1997; Chung & Romano 2013). Several
+predictors are made orthogonal under the weights w, and their statistics are added.
 
 Strata and covariates are removed from x before it is permuted, and again afterwards. That is the procedure
 of Smith (Winkler et al. 2014), also known as double semi-partialling (Dekker et al. 2007).
