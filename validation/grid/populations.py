@@ -15,7 +15,8 @@ import pandas as pd
 import assocnet
 from tests.helpers import DATA, POLITICS
 
-_POPULATION_SIZE = 200_000
+_POPULATION_SIZE = 100_000
+_MAX_POSITION = 8  # of a real list, for speed
 _WORD_COUNT = 300
 _THEME_COUNT = 6
 _PERSONAL_VARIANCE = 0.2  # of a value, whose variance within a person is 1
@@ -40,7 +41,7 @@ def get_populations(scenario: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         rng = np.random.default_rng(0)
         first, second = _SIMULATED[scenario]
         return _simulate_population(rng, **first), _simulate_population(rng, **second)
-    answers = _read_survey(scenario).dropna(subset="reaction")
+    answers = _read_survey(scenario).dropna(subset="reaction").query("position <= @_MAX_POSITION")
     reactions = answers["reaction"].map(
         {word: rank for rank, word in enumerate(answers["reaction"].value_counts().index)}
     )

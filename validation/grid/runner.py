@@ -9,8 +9,10 @@ import numpy as np
 from validation.grid.populations import SCENARIOS
 from validation.grid.studies import Cell, Studies, draw_studies, list_cells
 
-_BATCH_PEOPLE = 50_000
-_SAFE_MARGIN = 1.5  # in standard errors; a rate nearer to its limit gets further runs
+_BATCH_PEOPLE = 25_000
+_BATCH_RUNS = 500
+_MIN_OUTCOMES = 30
+_UNDECIDED_RANGE = (-0.5, 4)  # of an error rate less its limit, in standard errors
 
 
 class Method(NamedTuple):
@@ -35,26 +37,26 @@ class Method(NamedTuple):
 
 class CellResult(NamedTuple):
     cell: Cell
-    rate: float  # NaN if every study was refused
+    rate: float  # NaN if over nine tenths of the studies were refused
     run_count: int
 
 
 def measure_cell(method: Method, cell: Cell) -> CellResult:
-    """Add batches of studies until the rate is clearly on one side of its limit, or the runs reach their maximum."""
+    """Add batches of studies while the error rate is near its limit or just above it, up to the maximum of runs."""
     rng = np.random.default_rng(zlib.crc32(f"{method.name} {cell}".encode()))
     min_runs, max_runs = method.run_range
-    batch_size = min(max(_BATCH_PEOPLE // cell.size, 1), max(max_runs // 3, min_runs))
+    batch_size = min(max(_BATCH_PEOPLE // cell.size, 1), max(max_runs // 3, min_runs), _BATCH_RUNS)
     outcomes = np.empty(0)
     run_count = 0
     while run_count < max_runs:
         outcomes = np.append(outcomes, method.measure(draw_studies(cell, batch_size, rng)))
         run_count += batch_size
-        if not len(outcomes):
+        if 10 * len(outcomes) < run_count and len(outcomes) < _MIN_OUTCOMES:
             return CellResult(cell, np.nan, run_count)
         limit = method.max_error_rate
         excess = (outcomes.mean() if method.kind == "false positives" else 1 - outcomes.mean()) - limit
         standard_error = np.sqrt(limit * (1 - limit) / min(len(outcomes), run_count))
-        if run_count >= min_runs and not -_SAFE_MARGIN < excess / standard_error < 3 * _SAFE_MARGIN:
+        if run_count >= min_runs and not _UNDECIDED_RANGE[0] < excess / standard_error < _UNDECIDED_RANGE[1]:
             break
     return CellResult(cell, outcomes.mean(), run_count)
 

@@ -80,10 +80,15 @@ class StimulusComparison(ABC):
             "respondents": self.count_respondents(),
             "stimuli": len(tests),
             "effect": np.average(tests["effect"], weights=tests["answers"]),
-            **self._test_overall(tests)._asdict(),
+            **(self._combine_tests(tests) if len(tests) == 1 or not self.has_ids else self.test_overall())._asdict(),
             "discoveries": int((tests["q_value"] <= 0.05).sum()),
         }
         return pd.DataFrame([row])
+
+    def test_overall(self) -> OverallTest:
+        """Test the statistic's sum over the stimuli, by permuting whole respondents."""
+        tests = [run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts]
+        return OverallTest(min(min(tests).p_value * len(tests), 1.0), min(tests).permutations)
 
     def count_respondents(self) -> int:
         """Return the number of respondents who could inform a test. Without ids, it is a lower bound."""
@@ -121,15 +126,10 @@ class StimulusComparison(ABC):
     def _create_statistic(self) -> Statistic:
         """Return the statistic, with the stimuli in ascending order of their codes."""
 
-    def _test_overall(self, tests: pd.DataFrame) -> OverallTest:
-        if len(tests) == 1 or not self.has_ids:
-            # The smallest q-value is Simes's test, which stays valid if the same people answered several stimuli.
-            clearest = tests["p_value"].idxmin()
-            return OverallTest(float(tests["q_value"].min()), int(tests["permutations"][clearest]))
-        p_value, count = min(
-            run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts
-        )
-        return OverallTest(min(p_value * len(self._parts), 1), count)
+    @staticmethod
+    def _combine_tests(tests: pd.DataFrame) -> OverallTest:
+        """The smallest q-value is Simes's test, which stays valid if the same people answered several stimuli."""
+        return OverallTest(float(tests["q_value"].min()), int(tests["permutations"][tests["p_value"].idxmin()]))
 
     @cached_property
     def _parts(self) -> list[Self]:

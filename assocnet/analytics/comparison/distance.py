@@ -95,7 +95,9 @@ def _estimate_chunk(answers: pd.DataFrame, weights: np.ndarray) -> pd.DataFrame:
         evenness = moments[1] ** 2 / (moments[0] * moments[2])
         bias = np.maximum(evenness * (plug_in_within / within - 1), 1e-9)
         inverse_sizes = np.bincount(cell_stimuli, (trial_counts > 1) / trial_counts)
-        degrees_of_freedom = np.bincount(cell_stimuli, trial_counts - 1)
+        # Satterthwaite's, for variances in inverse proportion to the sizes: a small group decides them.
+        inverse_degrees = (trial_counts > 1) / trial_counts**2 / np.maximum(trial_counts - 1, 1)
+        degrees_of_freedom = inverse_sizes**2 / np.bincount(cell_stimuli, inverse_degrees)
         low, high = _compute_bounds(1 - similarity, variances, bias, inverse_sizes, degrees_of_freedom)
     return pd.DataFrame({"distance": np.clip(1 - similarity, 0, 1), "low": low, "high": high}, stimuli)
 
