@@ -100,6 +100,6 @@ def _read_survey(scenario: str) -> pd.DataFrame:
             assocnet.build(DATA / "politics-survey/*", Path(directory, "a.db"), only="load", **POLITICS) as network,
         ):
             table = network.answers().query("stimulus == 'welfare'")[["respondent", "reaction", "position"]]
-    valences = pd.read_csv(next((DATA / "valence").iterdir()), keep_default_na=False)
+    valences = pd.read_csv(next((DATA / "valence").iterdir()), usecols=["Word", "V.Mean.Sum"], keep_default_na=False)
     table["reaction"] = table["reaction"].astype(str)
-    return table.assign(value=table["reaction"].map(dict(valences[["Word", "V.Mean.Sum"]].to_numpy())))
+    return table.assign(value=table["reaction"].map(dict(valences.to_numpy())))

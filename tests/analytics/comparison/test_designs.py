@@ -3,16 +3,19 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from validation.designs import compare, measure_band_coverage, measure_rejection_rates, simulate_design
+from validation.grid.comparison import METHODS
+from validation.grid.studies import Cell, draw_studies
+from validation.power import compare, measure_rejection_rates, simulate_design
 
 
-@pytest.mark.parametrize("answer_count", [1, 4])
-@pytest.mark.parametrize("design", ["trend", "adjusted", "paired"])
-def test_false_positives_are_nominal(design, answer_count):
-    rates = measure_rejection_rates(
-        np.random.default_rng(0), ["reactions", "property"], design, 0, answer_count, 400, 90
-    )
-    assert rates == pytest.approx([0.05, 0.05], abs=0.03)
+@pytest.mark.parametrize("method", [method for method in METHODS if "overall" not in method.name], ids=lambda m: m.name)
+def test_error_rate_is_nominal_where_the_smaller_group_differs_in_spread_or_length(method):
+    """A quick version of the validation's grid. The bound allows for the sampling error of 300 studies."""
+    rng = np.random.default_rng(0)
+    cells = [Cell("more spread", 60, 0.25), Cell("shorter lists", 60, 0.25)]
+    outcomes = np.concatenate([method.measure(draw_studies(cell, 150, rng)) for cell in cells])
+    assert len(outcomes) >= 100
+    assert np.mean(outcomes if method.kind == "false positives" else ~outcomes) <= 0.09
 
 
 def test_unadjusted_test_is_misled_by_the_confounder():
@@ -25,10 +28,6 @@ def test_trend_is_more_powerful_than_a_median_split():
         for design in ("trend", "median split")
     )
     assert trend > 2.4 * split
-
-
-def test_bands_cover_the_true_curve():
-    assert measure_band_coverage(np.random.default_rng(0), 3, 200) == pytest.approx(0.95, abs=0.03)
 
 
 def test_trend_drivers_equal_a_regression_of_each_reaction():

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from assocnet.analytics.comparison import distance
 from assocnet.analytics.comparison.distance import estimate_distances
 from assocnet.analytics.comparison.group_comparison import GroupComparison
-from validation.comparison import measure_interval_coverage
 
 
 def compute_distance(answers):
@@ -67,10 +66,3 @@ def test_stratified_distance_is_free_of_the_confounder():
         for codes in (0, stratum)
     )
     assert stratified < 0.01 < 0.5 < crude
-
-
-@pytest.mark.parametrize("answer_count", [1, 6])
-def test_intervals_cover_the_truth(answer_count):
-    expected, mean, *coverages = measure_interval_coverage(np.random.default_rng(0), answer_count, 1.5, (60, 90), 800)
-    assert mean == pytest.approx(expected, abs=0.02)
-    assert coverages == pytest.approx([0.95, 0.95], abs=0.025)

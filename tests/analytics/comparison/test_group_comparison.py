@@ -12,7 +12,7 @@ from assocnet.analytics.comparison.divergence import Divergence
 from assocnet.analytics.comparison.diversity import compare_diversity
 from assocnet.analytics.comparison.group_comparison import GroupComparison
 from assocnet.analytics.numerics.significance import compute_q_values
-from validation.comparison import simulate_comparison
+from validation.power import simulate_comparison
 
 
 def compute_divergence(reaction, group):

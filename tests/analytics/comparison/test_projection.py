@@ -17,13 +17,16 @@ def compute_residuals(values, regressors):
 
 
 def compute_explained_squares(person, reaction, predictors, nuisance):
-    """Regress each reaction's weighted, size-centred counts on the adjusted predictors, with dense matrices."""
+    """Return the robust score statistic of the weighted, size-centred counts, and their total, with dense matrices."""
     counts = pd.crosstab(person, reaction).to_numpy()
     outcomes = counts - np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     outcomes /= np.sqrt(1 + counts.sum(axis=0) / 50)
     rows = np.unique(person)
     residuals = compute_residuals(predictors[rows], nuisance[rows])
-    return np.sum((outcomes - compute_residuals(outcomes, residuals)) ** 2), np.sum(outcomes**2)
+    spreads = np.sum(outcomes**2, axis=1)
+    scores = residuals.T @ outcomes
+    variance = residuals.T * np.maximum(spreads / spreads.mean(), 1e-3) @ residuals
+    return np.trace(scores.T @ np.linalg.solve(variance, scores)), spreads.sum()
 
 
 def shuffle(strata, uniform):
@@ -32,8 +35,8 @@ def shuffle(strata, uniform):
     return sources
 
 
-@given(st.integers(0, 10**6), st.integers(1, 2), st.integers(0, 2), st.integers(1, 3))
-def test_statistic_equals_least_squares(seed, predictor_count, covariate_count, stratum_count):
+@given(st.integers(0, 10**6), st.integers(1, 3), st.integers(0, 2), st.integers(1, 3))
+def test_statistic_equals_the_robust_score_statistic(seed, predictor_count, covariate_count, stratum_count):
     rng = np.random.default_rng(seed)
     stimulus = np.append(np.zeros(30, int), rng.integers(3, size=120))
     person = np.append(np.arange(30), rng.integers(30, size=120))
@@ -105,6 +108,16 @@ def test_property_of_two_groups_matches_scipy():
     )
     for means, sample in zip(comparison.list_drivers().itertuples(), (first, second), strict=True):
         assert (means.low, means.high) == pytest.approx(stats.ttest_1samp(sample, 0).confidence_interval())
+
+
+def test_property_of_unequal_groups_matches_the_permutation_of_welchs_t():
+    """Permuting the raw difference gives p = .02 here, beside an interval that holds 0."""
+    rng = np.random.default_rng(0)
+    first, second = stats.zscore(rng.normal(size=30)) * 2 + 0.6, stats.zscore(rng.normal(size=120))
+    row = compare_values(np.append(first, second), 1 * (np.arange(150) >= 30), np.arange(150)).table.iloc[0]
+    expected = stats.ttest_ind(first, second, equal_var=False, method=stats.PermutationMethod(rng=rng))
+    assert row.p_value == pytest.approx(expected.pvalue, abs=0.02)
+    assert row.low < 0 < 0.1 < row.p_value
 
 
 def test_paired_property_matches_scipy():

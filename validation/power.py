@@ -1,13 +1,12 @@
-"""The false positives, power and coverage of trends, adjustment, paired designs and tests of a property.
+"""The power of `compare`, for planted effects. The grid has its false positives.
 
-Each simulated study is one stimulus of a single comparison, with respondents of its own.
+Except in `simulate_comparison`, each simulated study is one stimulus of a single comparison, with its own respondents.
 """
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from assocnet.analytics.comparison.curves import fit_curve
 from assocnet.analytics.comparison.group_comparison import GroupComparison
 from assocnet.analytics.comparison.property_comparison import PropertyComparison
 from assocnet.analytics.comparison.trend_comparison import TrendComparison
@@ -27,7 +26,7 @@ def draw_answers(rng, shifts, respondent_count, answer_count):
     return pd.DataFrame(columns | {"stratum": 0})
 
 
-def compare(answers, outcome, permutation_count=999, **fields):
+def compare(answers, outcome, permutation_count=199, **fields):
     """`outcome` is `reactions`, `themes` (six of them) or `property` (a rating that is higher for ranks 2 to 4)."""
     comparison_class = TrendComparison if "scores" in fields else GroupComparison
     if outcome == "themes":
@@ -69,38 +68,47 @@ def measure_rejection_rates(rng, outcomes, *arguments):
     return [(compare(answers, outcome, **fields).tests["p_value"] <= 0.05).mean() for outcome in outcomes]
 
 
-def measure_band_coverage(rng, answer_count, run_count):
-    """Return the coverage of a share's band at its lower end, middle and upper end."""
-    is_covered = []
-    for _ in range(run_count):
-        ages = rng.choice(AGES, 300)
-        shares = rng.binomial(answer_count, special.expit(-2.5 + 0.4 * (ages - 44) / 15)) / answer_count
-        trials = pd.DataFrame({"person": np.arange(300), "x": ages, "value": shares, "weight": answer_count})
-        fit = fit_curve(trials, True, 5).iloc[[0, 25, -1]]
-        expected = special.expit(-2.5 + 0.4 * (fit["x"] - 44) / 15)
-        is_covered.append((fit["low"] <= expected) & (expected <= fit["high"]))
-    return np.mean(is_covered)
+def simulate_comparison(
+    rng,
+    share=0.5,
+    idiosyncrasy=0.0,
+    effect=0.0,
+    respondent_count=400,
+    stimulus_count=40,
+    answer_count=20,
+    permutation_count=499,
+):
+    """Simulate two groups, of which one has `share` of the respondents and `effect` on five stimuli.
 
-
-def measure_difference_coverage(rng, design, answer_count, run_count):
-    """Return the share of a property's intervals that include its true difference or slope, which is 0."""
-    answers, fields = simulate_design(rng, design, 0, answer_count, run_count, 100)
-    return (compare(answers, "property", 1, **fields).table["low"] <= 0).mean()
+    `idiosyncrasy` is the probability that a respondent gives their personal default reaction.
+    """
+    person = np.repeat(np.arange(respondent_count), answer_count)
+    stimulus = rng.random((respondent_count, stimulus_count)).argsort(axis=1)[:, :answer_count].ravel()
+    group = (rng.random(respondent_count) < share)[person]
+    reaction = np.minimum(rng.zipf(1.5, len(person)), 500)
+    reaction = np.where(
+        rng.random(len(person)) < idiosyncrasy, 500 + rng.integers(8, size=respondent_count)[person], reaction
+    )
+    is_changed = group & (stimulus < 5) & (rng.random(len(person)) < effect)
+    reaction = np.where(is_changed, rng.integers(4, 7, len(person)), reaction)
+    table = {"stimulus": stimulus, "reaction": reaction, "person": person, "group": group.astype(int), "stratum": 0}
+    return GroupComparison(
+        pd.RangeIndex(600), ["a", "b"], pd.DataFrame(table), permutation_count, int(rng.integers(10**9))
+    )
 
 
 def run():
     rng = np.random.default_rng(0)
     outcomes = ["reactions", "themes", "property"]
-    print("| Design | Answers a person | False positives | Power | Coverage |; each for", ", ".join(outcomes))
-    designs = {"groups": 0.6, "trend": 0.45, "median split": 0.45, "confounded": 0.6, "adjusted": 0.6, "paired": 0.6}
+    print("| Design | 400 people, 1 answer each | 100 people, 5 answers each |; each for", ", ".join(outcomes))
+    designs = {"groups": 0.6, "trend": 0.45, "median split": 0.45, "adjusted": 0.6, "paired": 0.6, "confounded": 0}
     for design, effect in designs.items():
-        for answer_count, respondent_count in [(1, 400), (5, 100)]:
-            cells = [
-                measure_rejection_rates(rng, outcomes, design, size, answer_count, runs, respondent_count)
-                for size, runs in [(0, 1000), (effect, 500)]
-            ]
-            cells.append([measure_difference_coverage(rng, design, answer_count, 1000)])
-            texts = [" / ".join(f"{rate:.3f}" for rate in rates) for rates in cells]
-            print(f"| {design} | {answer_count} |", " | ".join(texts), "|", flush=True)
-    for answer_count in (1, 5):
-        print(f"Trend bands, {answer_count} answers a person: {measure_band_coverage(rng, answer_count, 600):.3f}")
+        cells = [
+            measure_rejection_rates(rng, outcomes, design, effect, answer_count, 400, respondent_count)
+            for answer_count, respondent_count in [(1, 400), (5, 100)]
+        ]
+        print(f"| {design} |", " | ".join(", ".join(f"{rate:.2f}" for rate in rates) for rates in cells), "|", flush=True)
+    for effect in (0.1, 0.2, 0.3, 0.4):
+        tests = [simulate_comparison(rng, effect=effect, permutation_count=None).tests for _ in range(40)]
+        power = np.mean([table["q_value"][:5] <= 0.05 for table in tests])
+        print(f"{effect:.0%} of one group's answers changed, 100 answers a group: power {power:.2f}")

@@ -1,0 +1,176 @@
+"""The tests and intervals of `compare`."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from assocnet.analytics.comparison.curves import fit_curve
+from assocnet.analytics.comparison.distance import estimate_distances
+from assocnet.analytics.comparison.group_comparison import GroupComparison
+from assocnet.analytics.comparison.list_lengths import find_repeats, find_surplus_answers
+from assocnet.analytics.comparison.property_comparison import PropertyComparison
+from assocnet.analytics.comparison.trend_comparison import TrendComparison
+from assocnet.analytics.numerics.codes import count_distinct
+from assocnet.config.common import MIN_GROUP
+from validation.grid.populations import get_populations
+from validation.grid.runner import Method
+from validation.grid.studies import Studies
+
+PERMUTATION_COUNT = 99  # a p-value of at most .05 is exact with 20 k - 1 permutations
+_AGES = np.arange(18.0, 71)
+_STIMULI_IN_A_STUDY = 5
+_MAX_GROUPS = 3
+_WORDS = pd.RangeIndex(100_000)
+
+
+def apply_design(studies: Studies, design: str) -> tuple[pd.DataFrame, dict]:
+    """Return the answers with the design's `group` and `stratum`, and further fields of a comparison."""
+    answers, rng, size = studies.answers.assign(stratum=0), studies.rng, studies.cell.size
+    persons = answers["person"].to_numpy()
+    is_smaller = np.arange(studies.run_count * size) % size < studies.cell.group_sizes[0]
+    if design == "trend":  # the smaller group is the oldest people
+        quantiles = rng.random(len(is_smaller)) * np.where(is_smaller, -studies.cell.share, 1 - studies.cell.share) % 1
+        return answers.assign(group=(quantiles * len(_AGES)).astype(int)[persons]), {"scores": _AGES}
+    if design == "three groups":
+        return answers.assign(group=np.where(is_smaller[persons], 0, 1 + persons % 2)), {}
+    if design == "adjusted":  # age predicts both the group and the value
+        ages = (44 + 12 * rng.normal(size=len(is_smaller)) + 8 * is_smaller)[persons]
+        return answers.assign(value=answers["value"] + ages / 12), {"covariates": pd.DataFrame({"age": ages})}
+    if design == "paired":  # each person of the smaller group also has the answers of one in the larger
+        smaller_size = studies.cell.group_sizes[0]
+        answers = answers[persons % size < 2 * smaller_size]
+        persons = answers["person"] - smaller_size * answers["group"]
+        habits = rng.normal(size=len(is_smaller))[persons]
+        return answers.assign(person=persons, stratum=persons, value=answers["value"] + habits), {}
+    return answers, {}
+
+
+def create_comparison(answers: pd.DataFrame, outcome: str, fields: dict, permutation_count=PERMUTATION_COUNT):
+    """Prepare the answers as `compare` does. Return None if it would refuse every study."""
+    is_trend = "scores" in fields
+    is_used = answers["value"].notna().to_numpy() | (outcome != "a property")
+    stimuli, persons, groups = (answers[name].to_numpy() for name in ("stimulus", "person", "group"))
+    cells = stimuli * _MAX_GROUPS + groups * (not is_trend)
+    is_shown = count_distinct(cells[is_used], persons[is_used], (stimuli.max() + 1) * _MAX_GROUPS) >= MIN_GROUP
+    is_used = is_used & is_shown[cells] & (is_shown.reshape(-1, _MAX_GROUPS).sum(axis=1) >= 2 - is_trend)[stimuli]
+    if not is_used.any():
+        return None
+    comparison_class = TrendComparison if is_trend else GroupComparison
+    if outcome == "a property":
+        comparison_class = PropertyComparison
+        answers = answers[is_used].assign(reaction=0)
+    else:
+        answers = answers[is_used]
+        answers["is_surplus"] = find_surplus_answers(answers, is_trend, 0)
+        is_new = ~find_repeats(answers[["stimulus", "person", "group", "reaction"]], answers["is_surplus"].to_numpy())
+        answers = answers[is_new].assign(reaction=lambda table: table["theme" if outcome == "themes" else "reaction"])
+        is_used[is_used] = is_new
+    if "covariates" in fields:
+        fields = fields | {"covariates": fields["covariates"][is_used]}
+    groups = list(map(str, range(answers["group"].max() + 1)))
+    return comparison_class(_WORDS, groups, answers, permutation_count, 0, MIN_GROUP, **fields)
+
+
+def measure_tests(outcome: str, design: str, studies: Studies) -> np.ndarray:
+    answers, fields = apply_design(studies, design)
+    if outcome == "words within a theme":
+        is_in_theme = (answers["theme"] == 0).to_numpy()
+        answers = answers[is_in_theme]
+    comparison = create_comparison(answers, outcome, fields)
+    return np.empty(0) if comparison is None else comparison.tests["p_value"].dropna().to_numpy() <= 0.05
+
+
+def measure_overall_tests(outcome: str, studies: Studies) -> np.ndarray:
+    """Take each five studies as five stimuli that the same people answered."""
+    answers = studies.answers.assign(stratum=0, person=studies.answers["person"] % studies.cell.size)
+    if not (comparison := create_comparison(answers, outcome, {})):
+        return np.empty(0)
+    by_study = comparison.answers.groupby(comparison.answers["stimulus"] // _STIMULI_IN_A_STUDY)
+    return np.array([replace(comparison, answers=rows).test_overall().p_value <= 0.05 for _, rows in by_study])
+
+
+def measure_property_intervals(design: str, studies: Studies) -> np.ndarray:
+    """The true difference or slope is 0."""
+    answers, fields = apply_design(studies, design)
+    comparison = create_comparison(answers, "a property", fields, 1)
+    return np.empty(0) if comparison is None else comparison.table["low"].dropna().to_numpy() <= 0
+
+
+@functools.cache
+def _get_shares(scenario) -> np.ndarray:
+    """Return each group's shares of the reactions, counting a person's repeats once."""
+    answers = [table.drop_duplicates(["person", "reaction"])["reaction"] for table in get_populations(scenario)]
+    size = max(column.max() for column in answers) + 1
+    return np.array([np.bincount(column, minlength=size) / len(column) for column in answers])
+
+
+def measure_distance_intervals(is_different: bool, studies: Studies) -> np.ndarray:
+    """With `is_different`, the smaller group's six most frequent reactions are in the reverse order."""
+    shares = _get_shares(studies.cell.scenario).copy()
+    answers = studies.answers.drop_duplicates(["person", "reaction"])
+    if min(studies.cell.group_sizes) < MIN_GROUP:
+        return np.empty(0)
+    if is_different:
+        shares[0, :6] = shares[0, 5::-1]
+        is_swapped = (answers["group"] == 0) & (answers["reaction"] < 6)
+        answers = answers.assign(reaction=answers["reaction"].mask(is_swapped, 5 - answers["reaction"]))
+    first, second = shares
+    expected = np.sum((first - second) ** 2) / (first @ first + second @ second)
+    table = estimate_distances(answers, np.ones(len(answers))).dropna()
+    return ((table["low"] <= expected) & (expected <= table["high"])).to_numpy()
+
+
+def measure_share_intervals(studies: Studies) -> np.ndarray:
+    """The intervals of the three most frequent reactions, where they are listed."""
+    if not (comparison := create_comparison(studies.answers.assign(stratum=0), "reactions", {})):
+        return np.empty(0)
+    table = comparison.list_drivers().query("reaction < 3")
+    expected = _get_shares(studies.cell.scenario)[table["group"].astype(int), table["reaction"]]
+    return ((table["low"] <= expected) & (expected <= table["high"])).to_numpy()
+
+
+def measure_bands(studies: Studies) -> np.ndarray:
+    """The band of a constant mean value, at both ends and in the middle."""
+    answers = apply_design(studies, "trend")[0].dropna(subset="value")
+    expected = studies.populations[1].groupby("person")["value"].mean().mean()
+    trials = answers.groupby(["stimulus", "person", "group"], as_index=False)["value"].mean()
+    trials = trials.assign(x=_AGES[trials["group"]], weight=1)
+    fits = np.array(
+        [fit_curve(rows, False, MIN_GROUP).to_numpy()[[0, 25, -1]] for _, rows in trials.groupby("stimulus")]
+    )
+    return ((fits[..., 2] <= expected) & (expected <= fits[..., 3])).ravel()
+
+
+_OUTCOMES = ("reactions", "themes", "a property")
+_DESIGNS = ("two groups", "three groups", "trend", "adjusted", "paired")
+
+METHODS = [
+    *(
+        Method(f"`compare`: {outcome}, {design}", "false positives", functools.partial(measure_tests, outcome, design))
+        for outcome in _OUTCOMES
+        for design in _DESIGNS
+    ),
+    Method(
+        "`compare`: words within a theme",
+        "false positives",
+        functools.partial(measure_tests, "words within a theme", "two groups"),
+    ),
+    *(
+        Method(f"`compare`: {outcome}, overall", "false positives", functools.partial(measure_overall_tests, outcome))
+        for outcome in _OUTCOMES
+    ),
+    *(
+        Method(
+            f"`compare`: interval of a property, {design}",
+            "coverage",
+            functools.partial(measure_property_intervals, design),
+        )
+        for design in _DESIGNS
+    ),
+    Method("`compare`: distance, alike groups", "coverage", functools.partial(measure_distance_intervals, False)),
+    Method("`compare`: distance, different groups", "coverage", functools.partial(measure_distance_intervals, True)),
+    Method("`compare`: shares of drivers", "coverage", measure_share_intervals),
+    Method("`compare`: band of a trend", "coverage", measure_bands),
+]
