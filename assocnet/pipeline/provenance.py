@@ -1,11 +1,12 @@
 """What decides a build's result besides its settings: the files that it reads, and the versions of its libraries."""
 
+import functools
 import hashlib
 import json
 import platform
+import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ LIBRARIES = (
     "scipy",
     "simplemma",
 )
+_VERSION_FIELD = re.compile(r"^Version: (\S+)", re.MULTILINE)
 
 
 class Provenance(NamedTuple):
@@ -73,12 +75,15 @@ def _find_paths(key: str, value: object) -> Iterator[tuple[str, Path]]:
                 yield from _find_paths(key, item)
 
 
+@functools.cache
 def read_library_versions() -> dict[str, str]:
     """Return the versions of Python, whose Unicode tables normalise text, and of each installed one of `LIBRARIES`."""
     versions = {"python": platform.python_version()}
     for name in LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
+        # `metadata.version` parses a distribution's whole description, which takes 0.3 s for these.
+        texts = (item.read_text("METADATA") or "" for item in metadata.distributions(name=name))
+        if match := _VERSION_FIELD.search(next(texts, "")):
+            versions[name] = match[1]
     return versions
 
 
@@ -86,6 +91,10 @@ def compute_fingerprint(provenance: Provenance, settings: BuildSettings) -> str:
     """Hash `provenance`, `settings` and the package's source code."""
     if not all(item["sha256"] for item in provenance.inputs):
         return secrets.token_hex(32)  # a DataFrame has no checksum, so it always counts as changed
-    source_files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    parts = [json.dumps(provenance), json.dumps(settings.to_dict()), *map(compute_sha256, source_files)]
+    parts = [json.dumps(provenance), json.dumps(settings.to_dict()), *_hash_source_files()]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+
+
+@functools.cache
+def _hash_source_files() -> list[str]:
+    return [compute_sha256(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
