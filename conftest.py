@@ -1,5 +1,6 @@
 """Real databases for the tests: an embedded file, and a Neo4j that `assocnet server` starts."""
 
+import gc
 import os
 import shutil
 
@@ -12,6 +13,11 @@ import assocnet
 from assocnet.graph.neo4j.connection import open_driver
 from tests.helpers import DATA, find_free_port, import_or_skip, skip_or_fail
 
+# The tests' servers live too briefly to gain from Java's optimising compiler, and share two cores with the tests.
+JAVA_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:ParallelGCThreads=1 -Xms512m "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
 MAX_HUB_TIMEOUT_SECONDS = 2_000_000
 PAGE_TIMEOUT_MILLISECONDS = 90_000  # a first view may compile kernels, on a busy machine
 
@@ -30,6 +36,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Put the tests of Neo4j first. Idle workers take tests from the end, so only one of them starts a server."""
+
+    def get_rank(item):
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        uses_server = "server" in item.fixturenames or "neo4j" in map(str, parameters)
+        return not uses_server, uses_server and "data" in item.fixturenames  # a real data set takes long to delete
+
+    items.sort(key=get_rank)
+    # Otherwise the collector traverses every imported module, again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolate_environment(tmp_path_factory):
     """No test can reach the developer's own server, database or settings."""
@@ -37,8 +57,7 @@ def isolate_environment(tmp_path_factory):
         for name in ("ASSOCNET_DB", "NEO4J_DATABASE", "NEO4J_USERNAME", "NEO4J_PASSWORD"):
             patch.delenv(name, raising=False)
         patch.setenv("ASSOCNET_HOME", str(tmp_path_factory.mktemp("home")))
-        # The tests' servers live too briefly to gain from Java's optimising compiler, which takes most of their time.
-        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+        patch.setenv("JDK_JAVA_OPTIONS", JAVA_OPTIONS)
         yield
 
 

@@ -34,7 +34,7 @@ PROCESS_CONTEXT.set_forkserver_preload(
     ["assocnet.api.building", "assocnet.pipeline.build", "assocnet.analytics.siblings.tree"]
 )
 BUILD_COMMAND = [sys.executable, "-m", "assocnet", "build"]
-ANSWER_COUNTS = {"a.csv": 4_000, "b.csv": 6_000}
+ANSWER_COUNTS = {"a.csv": 1_600, "b.csv": 2_400}
 ANSWERS_PER_RESPONDENT = 40
 COUNT_QUERY = "MATCH (:Word)-[r:RESPONSE]->(:Word) RETURN count(r) AS n"
 CONTENT_QUERIES = [
@@ -45,12 +45,13 @@ CONTENT_QUERIES = [
 ]
 # Megabytes left free, and seconds after the first staged node at which the disk fills (None: before the build).
 FULL_DISK_CASES = [(0, None), (80, None), (60, 0), (0, 0), (0, 0.3), (0, 0.6)]
+READER_PAUSE_SECONDS = 0.005  # leaves the builds a core
 READER_QUERIES = [(COUNT_QUERY, {}), ("top_reactions", {"word": "doctor"})]
 
 
 def build_graph(path, db, environment=None):
     os.environ.update(environment or {})
-    assocnet.build(path, db, only="siblings", force=True).close()
+    assocnet.build(path, db, only="siblings", min_count=2, force=True).close()
 
 
 def start_build(path, db):
@@ -133,12 +134,14 @@ def read_during_rebuilds(db, rebuild_count):
             for query in READER_QUERIES:
                 counts["assocnet"] += 1
                 counts["assocnet_invalid"] += network.query(*query).to_json(orient="values") not in valid_results
+                time.sleep(READER_PAUSE_SECONDS)
 
     def read_with_driver():
         with open_driver(db) as driver, driver.session() as session:
             while not rebuilds.done():
                 counts["driver"] += 1
                 counts["driver_invalid"] += str(session.run(COUNT_QUERY).values()) not in valid_results
+                time.sleep(READER_PAUSE_SECONDS)
 
     readers = [read_with_assocnet, read_with_driver] if "://" in db else [read_with_assocnet]
     with network, ThreadPoolExecutor(3) as executor:

@@ -10,8 +10,10 @@ from tests.helpers import ROOT, get_rows
 
 
 @pytest.mark.parametrize(
-    ("directory_name", "answer_count", "respondent_count", "dropped_count"),
-    [("politics-survey", 65_064, 1_056, 0), ("spanish-survey", 3_956, 782, 41)],
+    ("directory_name", "answer_count", "respondent_count", "dropped_count", "db"),
+    # test_notebooks.py builds the politics survey on Neo4j.
+    [("politics-survey", 65_064, 1_056, 0, "embedded"), ("spanish-survey", 3_956, 782, 41, "neo4j")],
+    indirect=["db"],
 )
 def test_survey_builds_with_the_documented_command(
     directory_name, answer_count, respondent_count, dropped_count, data, db, tmp_path

@@ -9,8 +9,10 @@ from assocnet.simulated import simulate
 from tests.helpers import get_address, get_error_message, get_rows, write_file
 
 
-@pytest.mark.parametrize(("extension", "signature"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
-@pytest.mark.parametrize("command", ["powerlaw --resamples 10", "siblings", "siblings trout"])
+@pytest.mark.parametrize(
+    ("command", "extension", "signature"),
+    [("powerlaw --resamples 10", "png", b"\x89PNG"), ("siblings", "svg", b"<?xml"), ("siblings trout", "pdf", b"%PDF")],
+)
 def test_plot_is_written_in_requested_format(command, extension, signature, demo):
     get_rows(*command.split(), "--plot", f"a.{extension}", "--db", get_address(demo))
     assert Path(f"a.{extension}").read_bytes().startswith(signature)

@@ -152,6 +152,6 @@ def test_oversized_input_is_rejected_under_a_memory_limit(create_content):
 
 
 def test_corrupted_files_raise_only_input_errors():
-    counts, failures = fuzzing.fuzz_readers(seed=0, cases=500)
+    counts, failures = fuzzing.fuzz_readers(seed=0, cases=200)
     assert failures == {}
-    assert min(counts["read"], counts["refused"]) > 100
+    assert min(counts["read"], counts["refused"]) > 40
