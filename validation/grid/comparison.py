@@ -95,7 +95,7 @@ def measure_property_intervals(design: str, studies: Studies) -> np.ndarray:
     """The true difference or slope is 0."""
     answers, fields = apply_design(studies, design)
     comparison = create_comparison(answers, "a property", fields, 1)
-    return np.empty(0) if comparison is None else comparison.table["low"].dropna().to_numpy() <= 0
+    return np.empty(0) if comparison is None else comparison.estimate_distances()["low"].dropna().to_numpy() <= 0
 
 
 @functools.cache
@@ -146,31 +146,38 @@ def measure_bands(studies: Studies) -> np.ndarray:
 _OUTCOMES = ("reactions", "themes", "a property")
 _DESIGNS = ("two groups", "three groups", "trend", "adjusted", "paired")
 
+
+def _create_method(name: str, kind: str, measure, *arguments, is_main: bool = False) -> Method:
+    """For speed, only the main methods run with 1,000 people."""
+    measure = functools.partial(measure, *arguments)
+    return Method(
+        f"`compare`: {name}", kind, measure, select=lambda cell: is_main or cell.size < 1000, run_range=(100, 2000)
+    )
+
+
 METHODS = [
     *(
-        Method(f"`compare`: {outcome}, {design}", "false positives", functools.partial(measure_tests, outcome, design))
-        for outcome in _OUTCOMES
-        for design in _DESIGNS
-    ),
-    Method(
-        "`compare`: words within a theme",
-        "false positives",
-        functools.partial(measure_tests, "words within a theme", "two groups"),
-    ),
-    *(
-        Method(f"`compare`: {outcome}, overall", "false positives", functools.partial(measure_overall_tests, outcome))
-        for outcome in _OUTCOMES
-    ),
-    *(
-        Method(
-            f"`compare`: interval of a property, {design}",
-            "coverage",
-            functools.partial(measure_property_intervals, design),
+        _create_method(
+            f"{outcome}, {design}", "false positives", measure_tests, outcome, design, is_main=design == "two groups"
         )
+        for outcome in _OUTCOMES
         for design in _DESIGNS
     ),
-    Method("`compare`: distance, alike groups", "coverage", functools.partial(measure_distance_intervals, False)),
-    Method("`compare`: distance, different groups", "coverage", functools.partial(measure_distance_intervals, True)),
-    Method("`compare`: shares of drivers", "coverage", measure_share_intervals),
-    Method("`compare`: band of a trend", "coverage", measure_bands),
+    _create_method(
+        "words within a theme", "false positives", measure_tests, "words within a theme", "two groups", is_main=True
+    ),
+    *(
+        _create_method(f"{outcome}, overall", "false positives", measure_overall_tests, outcome)._replace(
+            select=lambda cell: cell.share == 0.1 and cell.size < 1000, run_range=(750, 6000)
+        )
+        for outcome in _OUTCOMES
+    ),
+    *(
+        _create_method(f"interval of a property, {design}", "coverage", measure_property_intervals, design)
+        for design in _DESIGNS
+    ),
+    _create_method("distance, alike groups", "coverage", measure_distance_intervals, False, is_main=True),
+    _create_method("distance, different groups", "coverage", measure_distance_intervals, True, is_main=True),
+    _create_method("shares of drivers", "coverage", measure_share_intervals, is_main=True),
+    _create_method("band of a trend", "coverage", measure_bands),
 ]

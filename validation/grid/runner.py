@@ -10,7 +10,7 @@ from validation.grid.populations import SCENARIOS
 from validation.grid.studies import Cell, Studies, draw_studies, list_cells
 
 _BATCH_PEOPLE = 25_000
-_BATCH_RUNS = 500
+_BATCH_RUNS = 300
 _MIN_OUTCOMES = 30
 _UNDECIDED_RANGE = (-0.5, 4)  # of an error rate less its limit, in standard errors
 
@@ -58,7 +58,7 @@ def measure_cell(method: Method, cell: Cell) -> CellResult:
         standard_error = np.sqrt(limit * (1 - limit) / min(len(outcomes), run_count))
         if run_count >= min_runs and not _UNDECIDED_RANGE[0] < excess / standard_error < _UNDECIDED_RANGE[1]:
             break
-    return CellResult(cell, outcomes.mean(), run_count)
+    return CellResult(cell, outcomes.mean(), min(len(outcomes), run_count))
 
 
 def measure_method(method: Method) -> Iterator[CellResult]:

@@ -31,6 +31,8 @@ def expand_covariates(covariates: pd.DataFrame, sample_size: float) -> np.ndarra
 
 def centre_within_strata(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
     """Subtract each stratum's column means. The rows of a stratum must be consecutive."""
+    if strata[0] == strata[-1]:
+        return values - values.mean(axis=0)
     starts = np.append(0, np.flatnonzero(np.diff(strata)) + 1)
     sizes = np.diff(starts, append=len(strata))
     return values - np.repeat(np.add.reduceat(values, starts) / sizes[:, None], sizes, axis=0)

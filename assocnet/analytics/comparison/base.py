@@ -63,7 +63,7 @@ class StimulusComparison(ABC):
     def table(self) -> pd.DataFrame:
         """A row for each stimulus, by ascending p-value."""
         with ThreadPoolExecutor(1) as pool:  # the preparation of the tests leaves a core idle
-            distances = pool.submit(self._estimate_distances)
+            distances = pool.submit(self.estimate_distances)
             table = self.tests
         table = table.join(distances.result().reindex(table.dropna().index))
         descriptions = self._describe_drivers(table.index[table["q_value"] <= 0.05])
@@ -115,7 +115,7 @@ class StimulusComparison(ABC):
         return table.assign(**{name: values[table[name]] for name, values in texts.items() if name in table})
 
     @abstractmethod
-    def _estimate_distances(self) -> pd.DataFrame:
+    def estimate_distances(self) -> pd.DataFrame:
         """Return `distance`, `low` and `high`, indexed by stimulus code."""
 
     @abstractmethod

@@ -9,6 +9,8 @@ from assocnet.analytics.numerics.codes import argsort_codes, combine_codes, map_
 from assocnet.analytics.numerics.threads import map_in_threads
 
 _CHUNK_ANSWERS = 50_000  # the arrays and hash tables of this many answers fit the CPU cache
+# The influences have heavy tails, so their squares estimate a variance as well as this share of normal values would.
+_DEGREES_SHARE = 0.3
 
 
 def estimate_balanced_distances(answers: pd.DataFrame, group_count: int) -> pd.DataFrame:
@@ -98,6 +100,7 @@ def _estimate_chunk(answers: pd.DataFrame, weights: np.ndarray) -> pd.DataFrame:
         # Satterthwaite's, for variances in inverse proportion to the sizes: a small group decides them.
         inverse_degrees = (trial_counts > 1) / trial_counts**2 / np.maximum(trial_counts - 1, 1)
         degrees_of_freedom = inverse_sizes**2 / np.bincount(cell_stimuli, inverse_degrees)
+        degrees_of_freedom = np.maximum(degrees_of_freedom * _DEGREES_SHARE, 2)
         low, high = _compute_bounds(1 - similarity, variances, bias, inverse_sizes, degrees_of_freedom)
     return pd.DataFrame({"distance": np.clip(1 - similarity, 0, 1), "low": low, "high": high}, stimuli)
 

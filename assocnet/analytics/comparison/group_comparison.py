@@ -26,7 +26,7 @@ class GroupComparison(StimulusComparison):
         return self.decode_columns(tabulate_drivers(answers, membership, self.min_driver_respondents))
 
     @override
-    def _estimate_distances(self) -> pd.DataFrame:
+    def estimate_distances(self) -> pd.DataFrame:
         return estimate_balanced_distances(self._stratified_answers, len(self.groups))
 
     @override

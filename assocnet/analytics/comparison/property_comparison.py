@@ -39,7 +39,7 @@ class PropertyComparison(StimulusComparison):
         return table if self.scores is None else table.drop(columns="group").rename(columns={"mean": "slope"})
 
     @override
-    def _estimate_distances(self) -> pd.DataFrame:
+    def estimate_distances(self) -> pd.DataFrame:
         """The absolute slope, or the highest mean less the lowest, with Bonferroni's correction for that choice."""
         rows = {}
         for stimulus, (_, values, covariance, respondent_counts) in self._estimates.items():

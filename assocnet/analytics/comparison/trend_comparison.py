@@ -63,7 +63,7 @@ class TrendComparison(StimulusComparison):
         return self.decode_columns(table.iloc[order].reset_index(drop=True))
 
     @override
-    def _estimate_distances(self) -> pd.DataFrame:
+    def estimate_distances(self) -> pd.DataFrame:
         """The distance between the respondents in the lowest and in the highest third of the attribute."""
         units = self._units
         thirds = assign_quantile_bins(units.groups, 3)
