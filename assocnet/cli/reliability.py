@@ -1,4 +1,4 @@
-"""The command for reliability and sample sizes."""
+"""The commands for reliability and sample sizes."""
 
 import logging
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import assocnet
-from assocnet.cli.commands import PLOT, add_analysis, get_optional_field
-from assocnet.config.common import MIN_GROUP
-from assocnet.config.reliability import ReliabilityOptions, SampleSizeOptions
+from assocnet.cli.commands import PLOT, WHERE, add_analysis, add_command, check_unused, get_optional_field, open_network
+from assocnet.config.common import MIN_GROUP, DatabaseOptions
+from assocnet.config.reliability import EffectPlanOptions, NormsPlanOptions, ReliabilityOptions, SampleSizeOptions
 from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
 
@@ -27,7 +27,7 @@ _PLANNING_FIELDS["by"] = get_optional_field(SampleSizeOptions, "by")
     *_PLANNING_FIELDS.values(),
 )
 def run_reliability(network: assocnet.Network, further_groups: tuple[str, ...] = (), **arguments: Any) -> Any:
-    """Split-half reliability, and the respondents needed for a target or to detect a difference.
+    """Split-half reliability, and the respondents needed for a target or from a pilot.
 
     \b
     assocnet reliability --target 0.9 --plot reliability.png
@@ -53,3 +53,31 @@ def run_reliability(network: assocnet.Network, further_groups: tuple[str, ...] =
     if plot:
         reliability.plot(plot, min_group=min_group)
     return getattr(reliability, show)
+
+
+@add_command(
+    "sample-size",
+    get_optional_field(NormsPlanOptions, "stimulus"),
+    EffectPlanOptions,
+    NormsPlanOptions,
+    DatabaseOptions,
+    WHERE,
+)
+def run_sample_size(**arguments: Any) -> Any:
+    """The respondents needed to detect a stated difference, with no pilot.
+
+    With a STIMULUS, the graph's norms give the reactions. Otherwise no graph is needed. To plan from a pilot, use
+    `assocnet reliability --by`.
+
+    \b
+    assocnet sample-size --effect-size 0.5
+    assocnet sample-size --share 0.2 --difference 0.1
+    assocnet sample-size cat bread --difference 0.1 --db usf.db
+    """
+    if "stimulus" not in arguments:
+        if names := sorted(arguments.keys() - EffectPlanOptions.get_fields().keys()):
+            raise InputError(t"{OptionRef(names[0])} plans from a graph's norms, so it needs a STIMULUS.")
+        return assocnet.plan_sample_size(**arguments)
+    check_unused(arguments, {*NormsPlanOptions.get_fields(), "db", "where"}, "a STIMULUS")
+    with open_network(arguments) as network:
+        return network.plan_sample_size(**vars(NormsPlanOptions(**arguments)))

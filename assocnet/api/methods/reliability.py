@@ -8,7 +8,7 @@ import pandas as pd
 from assocnet.api.methods.base import NetworkBase, run_service
 from assocnet.config.common import MIN_GROUP
 from assocnet.config.documentation import uses_options
-from assocnet.config.reliability import ReliabilityOptions, SampleSizeOptions
+from assocnet.config.reliability import ALPHA, POWER, NormsPlanOptions, ReliabilityOptions, SampleSizeOptions
 lazy from assocnet.output.results.reliability import Reliability
 lazy from assocnet.services import planning, reliability
 
@@ -65,20 +65,24 @@ class ReliabilityMethods(NetworkBase):
         property: str | None = None,
         themes: bool = False,
         text_model: str | None = None,
-        power: float = SampleSizeOptions.power,
-        alpha: float = SampleSizeOptions.alpha,
+        power: float = POWER,
+        alpha: float = ALPHA,
         top: int = SampleSizeOptions.top,
         min_group: int = MIN_GROUP,
         seed: int | None = None,
+        one_answer_each: bool | None = None,
     ) -> pd.DataFrame:
-        """Estimate by simulation the group size at which `compare` would detect a difference like this study's.
+        """Plan the group size at which `compare` would detect a difference, with this study as the pilot.
+
+        The size allows for the pilot's uncertainty, so that at least four plans in five reach `power`.
 
         Returns
         -------
         pandas.DataFrame
             `stimulus`; the pilot's number of `groups`, total `respondents` and `q_value`; and the `respondents_needed`
-            in each group, with its 90% interval `low` to `high`. Where the difference may be chance, as with
-            q > .05, only `low` has a value. A missing `high` is unbounded.
+            in each group. `low` to `high` is a 90% interval of the size that has exactly `power`; a missing `high` is
+            unbounded. With q > .05, only `low` has a value. `is_capped` marks a weak pilot, whose size is for the
+            difference that five times the pilot would detect. For both, prefer `plan_sample_size`.
 
         Raises
         ------
@@ -91,3 +95,36 @@ class ReliabilityMethods(NetworkBase):
         True
         """
         return self._get_table(planning.estimate_sample_size, SampleSizeOptions.from_arguments(locals()))
+
+    @uses_options(NormsPlanOptions)
+    def plan_sample_size(
+        self,
+        stimulus: str | Sequence[str],
+        *,
+        difference: float,
+        reaction: str | None = None,
+        power: float = POWER,
+        alpha: float = ALPHA,
+    ) -> pd.DataFrame:
+        """Plan the size of two groups from this graph's norms and the smallest difference that matters.
+
+        One group answers as the norms do. In the other, one reaction's share differs by `difference`, and the other
+        reactions change in proportion. Each person gives one answer. Without norms, use `assocnet.plan_sample_size`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `stimulus`, its `answers` in the norms, the `reaction`, its `share` and `other_share`, and the
+            `respondents_needed` in each group for `compare` to detect the difference.
+
+        Raises
+        ------
+        InputError
+            If the norms lack the stimulus or the reaction, or if `difference` takes the share outside 0 to 1.
+
+        Examples
+        --------
+        >>> 100 < net.plan_sample_size("work", difference=0.15)["respondents_needed"].item() < 1000
+        True
+        """
+        return self._get_table(planning.plan_from_norms, NormsPlanOptions.from_arguments(locals()))
