@@ -13,7 +13,7 @@ from assocnet.analytics.comparison.property_comparison import PropertyComparison
 from assocnet.analytics.norms.reliability import ReliabilityCurves, Trials
 from assocnet.config.reading import ReadOptions
 from assocnet.loaders.study import load_study
-from validation.designs import compare, draw_answers
+from validation.power import compare, draw_answers
 
 STIMULI = {"government": "W2_*", "american values": "W3_*", "democrat": "W4_*", "republican": "W5_*", "welfare": "W6_*"}
 # Cohen's d, the sizes of the pilot's groups, and the ratio of their standard deviations.
@@ -152,7 +152,8 @@ def print_category_plans():
     required_sizes = {}
     for seed, (outcome, answer_count, effect, group_size, run_count) in enumerate(CATEGORY_PILOTS):
         rng = np.random.default_rng(seed)
-        plans = plan_studies(compare(draw_studies(rng, effect, group_size, answer_count, run_count), outcome), outcome)
+        answers = draw_studies(rng, effect, group_size, answer_count, run_count)
+        plans = plan_studies(compare(answers, outcome, 999), outcome)
         if (population := (outcome, effect, answer_count)) not in required_sizes:
             required_sizes[population] = find_required_size(rng, *population)
         print_plans(f"{outcome}, {answer_count} answers, {group_size}", plans, run_count, required_sizes[population])

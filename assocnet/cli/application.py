@@ -23,7 +23,7 @@ COMMANDS_BY_TASK = {
     "Analyse a network": ["network", "hubs", "communities", "powerlaw", "path", "spread", "siblings"],
     "Find similar words": ["neighbours", "vectors", "import", "evaluate", "thesaurus"],
     "Compare groups": ["compare", "agreement", "profile", "bleach"],
-    "Design an experiment": ["reliability", "sample-size", "select", "pairs", "cloze"],
+    "Design an experiment": ["reliability", "plan", "select", "pairs", "cloze"],
     "Explore and publish": ["explore", "query", "report", "export"],
     "Run on a server": ["server", "schedule"],
 }

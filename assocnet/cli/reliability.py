@@ -56,23 +56,23 @@ def run_reliability(network: assocnet.Network, further_groups: tuple[str, ...] =
 
 
 @add_command(
-    "sample-size",
+    "plan",
     get_optional_field(NormsPlanOptions, "stimulus"),
     EffectPlanOptions,
     NormsPlanOptions,
     DatabaseOptions,
     WHERE,
 )
-def run_sample_size(**arguments: Any) -> Any:
+def run_plan(**arguments: Any) -> Any:
     """The respondents needed to detect a stated difference, with no pilot.
 
     With a STIMULUS, the graph's norms give the reactions. Otherwise no graph is needed. To plan from a pilot, use
     `assocnet reliability --by`.
 
     \b
-    assocnet sample-size --effect-size 0.5
-    assocnet sample-size --share 0.2 --difference 0.1
-    assocnet sample-size cat bread --difference 0.1 --db usf.db
+    assocnet plan --effect-size 0.5
+    assocnet plan --share 0.2 --difference 0.1
+    assocnet plan cat bread --difference 0.1 --db usf.db
     """
     if "stimulus" not in arguments:
         if names := sorted(arguments.keys() - EffectPlanOptions.get_fields().keys()):

@@ -139,7 +139,7 @@ def _describe_plans(table: pd.DataFrame) -> list[str]:
         )
     if len(capped) or len(unplanned):
         sentences.append(
-            "For these, state the smallest difference that matters and plan from that (the command `sample-size`, or "
+            "For these, state the smallest difference that matters and plan from that (the command `plan`, or "
             "`plan_sample_size` in Python), or enlarge the pilot."
         )
     return sentences

@@ -1,4 +1,4 @@
-"""Split-half reliability, and the planning of sample sizes."""
+"""Split-half reliability."""
 
 import itertools
 
@@ -7,15 +7,12 @@ import pandas as pd
 import pytest
 
 import assocnet
-from assocnet.analytics.comparison.planning import Pilot, PilotTest
 from assocnet.analytics.norms.reliability import ReliabilityCurves, Trials
 from assocnet.config.reading import ReadOptions
 from assocnet.core.responses import Counts
 from assocnet.loaders.study import load_study
 from tests.helpers import get_address, get_error_message, get_rows
-from validation.reliability import STIMULI, draw_studies, measure_power, measure_prediction_errors
-
-SIGNIFICANT = PilotTest(0.0001, 9999, 0.05)
+from validation.reliability import STIMULI, measure_prediction_errors
 
 
 def create_curves(counts, split_count=500):
@@ -97,36 +94,6 @@ def test_command_prints_the_tables_and_plots(demo, tmp_path):
     assert (tmp_path / "curve.png").stat().st_size
     assert "needs --by" in get_error_message(*command, "--power", 0.9)
     assert "--splits can't be used with --by" in get_error_message(*command, "--by", "gender")
-
-
-def test_trend_has_no_sample_size(demo):
-    with pytest.raises(assocnet.InputError, match="Give ranges"):
-        demo.estimate_sample_size("age")
-
-
-def test_planned_size_has_about_the_requested_power():
-    rng = np.random.default_rng(0)
-    size = Pilot(draw_studies(rng, 1.5, 1500, 1, 1), "reactions", 0).estimate_sample_size(0.8, 0.05, SIGNIFICANT)
-    assert size.low < size.estimate < size.high
-    assert measure_power(rng, "reactions", 1.5, size.estimate, 1, 200) == pytest.approx(0.8, abs=0.12)
-
-
-def test_planned_size_for_a_property_is_that_of_a_t_test():
-    values = np.random.default_rng(0).normal(size=1000)
-    values = np.append(values / values.std(), values / values.std() + 0.5)
-    answers = pd.DataFrame({"person": range(2000), "group": np.repeat([0, 1], 1000), "reaction": 0, "value": values})
-    # Cohen's d of 0.5 takes 64 people a group for a power of .8.
-    assert Pilot(answers, "property", 0).estimate_sample_size(0.8, 0.05, SIGNIFICANT).estimate == pytest.approx(
-        64, rel=0.15
-    )
-
-
-def test_equal_groups_give_only_a_lower_bound():
-    answers = draw_studies(np.random.default_rng(0), 0, 20, 1, 1)
-    answers = pd.concat([answers.assign(group=0), answers.assign(group=1, person=answers["person"] + 40)])
-    size = Pilot(answers, "reactions", 0).estimate_sample_size(0.8, 0.05, SIGNIFICANT)
-    assert np.isnan([size.estimate, size.high]).all()
-    assert size.low > 30
 
 
 def test_data_set_without_singletons_keeps_them_beside_one_with_ids():

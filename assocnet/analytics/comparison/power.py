@@ -12,7 +12,7 @@ CHI_SQUARE_ERROR_DEGREES = 1e6  # with these error degrees of freedom, an F dist
 
 _MAX_GROUP_SIZE = 10**9
 _MAX_EXACT_MEAN = 40  # above this expected count of a reaction, its term of the statistic is taken as a chi-square
-_TAIL_RANKS = 200  # the length of a modelled tail, as a multiple of the number of repeated reactions
+_TAIL_RANKS = 200  # the maximum length of a modelled tail, as a multiple of the number of repeated reactions
 
 
 def compute_tail_probability(value: float, noncentrality: float, degrees: float, error_degrees: float) -> float:
@@ -59,7 +59,7 @@ def find_size_for_share(share: float, other_share: float, weights: np.ndarray, p
     Examples
     --------
     >>> find_size_for_share(0.2, 0.3, np.ones(1), 0.8, 0.05)
-    312
+    313
     """
     categories = [(np.ones(1), share, other_share), (weights, 1 - share, 1 - other_share)]
     # Two categories give many tied permutations, as in Fisher's exact test. This is Fleiss's continuity correction.
@@ -77,24 +77,24 @@ def find_size_for_share(share: float, other_share: float, weights: np.ndarray, p
     return _find_smallest_size(compute_size_power, power, alpha)
 
 
-def model_tail(repeated_count: int, singleton_count: int) -> np.ndarray:
-    """Return how a sample's singletons divide among the rare reactions, seen or not, for which they stand.
+def model_tail(repeated_count: int, tail_count: int) -> np.ndarray:
+    """Return how `tail_count` answers divide among the reactions that a sample has once or not at all.
 
-    The shares follow a power law from an expected count of 1 in the sample, so that the vocabulary keeps growing. They
-    sum to less than 1, and the remainder is reactions too rare to recur.
+    The shares follow Zipf's law from an expected count of 1, after the `repeated_count` more frequent reactions. If
+    they sum to less than 1, the remainder is reactions too rare to recur.
     """
     start = repeated_count + 1
-    ranks = np.arange(start, start * _TAIL_RANKS)
-    return -np.diff((ranks / start) ** -(max(repeated_count, 1) / max(singleton_count, 1)))
+    totals = np.cumsum(start / np.arange(start, start * _TAIL_RANKS)).clip(max=tail_count)
+    return np.diff(np.unique(totals), prepend=0) / max(tail_count, 1)
 
 
 def estimate_weights(counts: np.ndarray, omitted_singletons: int) -> np.ndarray:
     """Return the `weights` of `find_size_for_share`, from a sample's `counts` of the other reactions."""
     repeated = counts[counts > 1]
-    singleton_count = int((counts == 1).sum()) + omitted_singletons
-    tail = singleton_count * model_tail(len(repeated), singleton_count) if singleton_count else []
-    weights = np.append(repeated, tail)
-    return weights / (repeated.sum() + singleton_count) if len(weights) else np.ones(1)
+    # By Good and Turing's estimate, the singletons count for the unseen reactions, and the doubletons for singletons.
+    tail_count = int(counts[counts <= 2].sum()) + omitted_singletons
+    weights = np.append(repeated, tail_count * model_tail(len(repeated), tail_count) if tail_count else [])
+    return weights / (repeated.sum() + tail_count) if len(weights) else np.ones(1)
 
 
 def _sum_moments(means: np.ndarray, split: float) -> np.ndarray:

@@ -61,3 +61,20 @@ def check_reliability(table):
 def check_sample_sizes(table):
     assert set(table["stimulus"]) < GENDER_STIMULI
     assert (table["low"] < table["respondents_needed"]).all()
+
+
+@register_check("reliability", "plan --effect-size 0.5")
+def check_plan_for_effect_size(table):
+    assert table["respondents_needed"].item() == 64  # Cohen's table
+
+
+@register_check("reliability", "plan --share 0.2 --difference 0.1")
+def check_plan_for_share(table):
+    assert table["respondents_needed"].tolist() == [2481, 584, 313]  # as printed on the page
+
+
+@register_check("reliability", "plan work holiday --difference 0.15")
+def check_plan_from_norms(table):
+    shares = DEMO.groupby("stimulus")["reaction"].agg(lambda words: words.value_counts(normalize=True).max())
+    assert table["share"].tolist() == pytest.approx(shares[["work", "holiday"]].tolist())
+    assert (table["other_share"] - table["share"]).abs().tolist() == pytest.approx([0.15, 0.15])
