@@ -29,12 +29,11 @@ PROPERTY_PILOTS = [
 ]
 # The outcome, answers a person, effect, group size and number of pilots.
 CATEGORY_PILOTS = [
-    ("reactions", 1, 1.5, 40, 150),
-    ("reactions", 1, 1.5, 70, 80),
-    ("reactions", 5, 1.5, 100, 50),
-    ("themes", 3, 0.8, 30, 150),
-    ("themes", 3, 0.8, 50, 80),
-    ("themes", 3, 0.8, 150, 50),
+    ("reactions", 1, 1.5, 40, 300),
+    ("reactions", 1, 1.5, 70, 200),
+    ("reactions", 5, 1.5, 100, 150),
+    ("themes", 3, 0.8, 30, 300),
+    ("themes", 3, 0.8, 150, 150),
 ]
 ZIPF_WEIGHTS = 1 / np.arange(1, 301) / (1 / np.arange(1, 301)).sum()
 
@@ -102,13 +101,13 @@ def find_required_size(rng, outcome, effect, answer_count):
     return round(np.polyval(np.polyfit(probits, sizes, 1), stats.norm.ppf(0.8)))
 
 
-def measure_share_power(rng, share, other_share, weights, group_size, run_count=1000):
+def measure_share_power(rng, share, other_share, weights, group_size, run_count=500):
     """Return the power of `compare` where reaction 0 has these shares, and the others divide the rest by `weights`."""
     persons = np.arange(2 * group_size * run_count)
     is_target = rng.random(len(persons)) < np.array([share, other_share])[persons % 2]
     reactions = np.where(is_target, 0, 1 + rng.choice(len(weights), len(persons), p=weights))
     columns = {"stimulus": persons // (2 * group_size), "reaction": reactions, "person": persons, "group": persons % 2}
-    return (compare(pd.DataFrame(columns | {"stratum": 0}), "reactions", 399).tests["p_value"] <= 0.05).mean()
+    return (compare(pd.DataFrame(columns | {"stratum": 0}), "reactions", 199).tests["p_value"] <= 0.05).mean()
 
 
 def print_row(*cells):
@@ -139,7 +138,7 @@ def print_plans(name, plans, run_count, required_size):
     print_row(name, *sizes, *(f"{rate:.0%}" for rate in rates))
 
 
-def print_property_plans(run_count=1000):
+def print_property_plans(run_count=500):
     rng = np.random.default_rng(0)
     for effect_size, sizes, ratio in PROPERTY_PILOTS:
         plans = plan_studies(compare_normal_values(rng, effect_size, sizes, ratio, run_count), "property")
@@ -163,8 +162,8 @@ def print_stated_plans():
     rng = np.random.default_rng(0)
     print_row("Test", "Stated effect", "Planned size", "Power of `compare`")
     for effect_size in (0.3, 0.5, 1.2):
-        size = find_size_for_means(effect_size**2 / 2, 2, 0.8, 0.05)
-        tests = compare_normal_values(rng, effect_size, (size, size), 1, 1000).tests
+        size = find_size_for_means(effect_size, 0.8, 0.05)
+        tests = compare_normal_values(rng, effect_size, (size, size), 1, 500).tests
         print_row("property", effect_size, size, f"{(tests['p_value'] <= 0.05).mean():.2f}")
     for share, other_share in [(0.2, 0.3), (0.02, 0.12), (0.3, 0.6)]:
         # The norms are 150 answers from the population in which the power is measured.

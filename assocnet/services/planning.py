@@ -58,7 +58,7 @@ def plan_from_effect(options: EffectPlanOptions) -> tuple[pd.DataFrame, str]:
     """Return the size of two groups for each test that could find the stated effect, and a note on its assumptions."""
     share, difference = options.share, options.difference
     if options.effect_size and share is None and not difference and not options.theme_count:
-        size = find_size_for_means(options.effect_size**2 / 2, 2, options.power, options.alpha)
+        size = find_size_for_means(options.effect_size, options.power, options.alpha)
         table = pd.DataFrame({"test": ["property"], "effect_size": options.effect_size, "respondents_needed": size})
         return table, "The size is for each of two groups."
     if options.effect_size or share is None or not difference:

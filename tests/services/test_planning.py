@@ -36,13 +36,13 @@ def plan_property(answers, test=SIGNIFICANT, power=0.8):
 def test_four_plans_in_five_from_ordinary_pilots_reach_the_power():
     sizes = plan_studies(compare_normal_values(np.random.default_rng(0), 0.5, (40, 40), 1, 200), "property")["planned"]
     assert len(sizes) > 100
-    assert 0.8 <= (compute_t_test_power(0.5, sizes) >= 0.8).mean() < 0.95
+    assert 0.8 <= (compute_t_test_power(0.5, sizes) >= 0.8).mean() < 0.97
     assert sizes.max() <= 5 * 40
 
 
 @pytest.mark.parametrize(("sizes", "deviations"), [((1000, 1000), (1, 1)), ((2000, 400), (0.5, 1.75**0.5))])
 def test_strong_pilot_is_planned_at_the_lower_confidence_bound(sizes, deviations):
-    bound = 0.5 - stats.norm.ppf(0.85) * np.sqrt((np.square(deviations) / sizes).sum())
+    bound = 0.5 - stats.norm.ppf(0.9) * np.sqrt((np.square(deviations) / sizes).sum())
     size = plan_property(create_values(0.5, sizes, deviations))
     assert size.planned == pytest.approx(2 * (2.8 / bound) ** 2 + 1, abs=2)
     assert size.low < 64 < size.planned < size.high

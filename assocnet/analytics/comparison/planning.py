@@ -8,7 +8,6 @@ That bound is 0 for a pilot that is barely significant. Refusing those plans wou
 the difference most, so the bound has a minimum instead. The confidence level holds for every difference above it.
 """
 
-import math
 from abc import ABC, abstractmethod
 from typing import Literal, NamedTuple, override
 
@@ -16,14 +15,14 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
-from assocnet.analytics.comparison.group_comparison import GroupComparison
 from assocnet.analytics.comparison.power import (
     CHI_SQUARE_ERROR_DEGREES,
-    MIN_GROUP_SIZE,
     compute_critical_value,
+    compute_degrees,
+    compute_power,
     compute_tail_probability,
-    find_size_for_means,
-    model_tail,
+    estimate_weights,
+    find_smallest_size,
 )
 from assocnet.analytics.numerics.codes import combine_codes, cross_tabulate, map_codes
 
@@ -31,15 +30,11 @@ type Outcome = Literal["reactions", "themes", "property"]
 
 # The minimum of the bound is the difference for which this multiple of the pilot has a power of .8 at the level .05.
 MAX_PILOT_MULTIPLE = 5
-_FAILURE_RATE = 0.15  # of the plans; below one in five, because the distributions are approximate
+_FAILURE_RATE = 0.1  # of the plans; below one in five, because the distributions are approximate
 _MIN_VARIANCE_SHARE = 1e-3  # of the total variance, for a group with constant values
 _NULL_PERMUTATIONS = 2000
+_PERMUTATION_BLOCKS = 10
 _MIN_EXCEEDANCES = 2  # with no more permutations as extreme as the pilot, its p-value is only a bound
-_MAX_SEARCH_STEPS = 5
-_MAX_EXTRAPOLATION = 30  # the largest simulated group, as a multiple of the pilot's mean group
-# The number of studies simulated at one size is `_SIMULATED_ANSWERS` over a study's answers, within `_RUN_RANGE`.
-_SIMULATED_ANSWERS = 200_000
-_RUN_RANGE = (60, 400)
 
 
 class SampleSize(NamedTuple):
@@ -92,20 +87,27 @@ class Pilot(ABC):
         """
         if not self._degrees:
             return SampleSize(np.nan, np.nan, np.nan)
-        largest = self._solve_noncentrality(max(self._statistic, self._degrees), 0.95)
+
+        def find_size(noncentrality: float) -> int:
+            return find_smallest_size(lambda size: self._compute_power(noncentrality, size, alpha), power, alpha)
+
+        low = find_size(self._solve_noncentrality(max(self._statistic, self._degrees), 0.95))
         if test.p_value > test.threshold or self._statistic <= self._degrees:
-            size = self._group_size * self._find_noncentrality(power, alpha) / largest
-            return SampleSize(np.nan, _round_size(size), np.nan)
+            return SampleSize(np.nan, low, np.nan)
+        capped_size = MAX_PILOT_MULTIPLE * self._group_size
+        minimum = optimize.brentq(lambda value: self._compute_power(value, capped_size, 0.05) - 0.8, 0, 1e4)
         bound = self._find_lower_bound(test, _FAILURE_RATE)
-        noncentrality = max(bound, self._find_noncentrality(0.8, 0.05) / MAX_PILOT_MULTIPLE)
-        size = self._find_size(noncentrality, power, alpha)
         smallest = self._find_lower_bound(test, 0.05)
-        high = _round_size(size * noncentrality / smallest) if smallest else np.nan
-        return SampleSize(_round_size(size), _round_size(size * noncentrality / largest), high, bound < noncentrality)
+        high = find_size(smallest) if smallest else np.nan
+        return SampleSize(find_size(max(bound, minimum)), low, high, bound < minimum)
 
     @abstractmethod
-    def _find_size(self, noncentrality: float, power: float, alpha: float) -> float:
-        """Return the group size for a difference of the pilot's form, scaled to `noncentrality` in the pilot."""
+    def _predict_degrees(self, group_size: float) -> tuple[float, float]:
+        """Return `_degrees` and `_error_degrees` for a study with groups of `group_size`."""
+
+    def _compute_power(self, noncentrality: float, group_size: float, alpha: float) -> float:
+        """Return the power at `group_size`, for a difference that has `noncentrality` in the pilot."""
+        return compute_power(noncentrality * group_size / self._group_size, *self._predict_degrees(group_size), alpha)
 
     def _find_lower_bound(self, test: PilotTest, error_rate: float) -> float:
         """Return the noncentrality, at least 0, at which `error_rate` of the significant pilots exceed this one."""
@@ -115,10 +117,6 @@ class Pilot(ABC):
             margin = self._compute_critical_value(test.p_value) - critical_value
             critical_value = max(critical_value, self._statistic - margin)
         return self._solve_noncentrality(self._statistic, error_rate * test.selected_share, critical_value)
-
-    def _find_noncentrality(self, power: float, alpha: float) -> float:
-        """Return the noncentrality at which the pilot's test has `power` at the level `alpha`."""
-        return self._solve_noncentrality(self._compute_critical_value(alpha), power)
 
     def _compute_critical_value(self, alpha: float) -> float:
         return compute_critical_value(alpha, self._degrees, self._error_degrees)
@@ -142,7 +140,6 @@ class PropertyPilot(Pilot):
     def __init__(self, answers: pd.DataFrame) -> None:
         values = answers.groupby(["group", "person"])["value"].mean()
         sizes, means, variances = values.groupby("group").agg(["size", "mean", "var"]).to_numpy().T
-        self._group_count = len(sizes)
         if np.ptp(values) <= 1e-12 * np.abs(values).max() or sizes.min() < 2:
             self._degrees = 0
             return
@@ -156,116 +153,58 @@ class PropertyPilot(Pilot):
         self._group_size = _sum_squares(form, weights) / _sum_squares(form, 1 / variances)
 
     @override
-    def _find_size(self, noncentrality: float, power: float, alpha: float) -> float:
-        return find_size_for_means(noncentrality / self._group_size, self._group_count, power, alpha)
+    def _predict_degrees(self, group_size: float) -> tuple[float, float]:
+        return self._degrees, (self._degrees + 1) * (group_size - 1)
 
 
 class CategoryPilot(Pilot):
-    """Reactions or themes, as a population from which to simulate studies.
-
-    Resampling a pilot makes its sampling noise a real difference. So a simulated answer comes from its own group only
-    with some probability, and otherwise from all groups. That probability shrinks the difference to the planned one.
-    """
+    """Reactions or themes, with Pearson's statistic, scaled to the moments that it has if respondents are permuted."""
 
     def __init__(self, answers: pd.DataFrame, is_of_themes: bool, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
-        self._is_of_themes = is_of_themes
         answers = answers.sort_values(["group", "person", "reaction"])
-        self._groups = answers["group"].factorize()[0]
-        self._trials = combine_codes(self._groups, answers["person"].to_numpy())
-        self._trial_sizes = np.bincount(self._trials)
-        self._trial_groups = map_codes(self._trials, self._groups)
-        self._group_count = int(self._groups.max()) + 1
-        self._group_size = self._group_count / (1 / np.bincount(self._trial_groups)).sum()
+        groups = answers["group"].factorize()[0]
+        trials = combine_codes(groups, answers["person"].to_numpy())
+        trial_groups = map_codes(trials, groups)
+        sizes = np.bincount(trial_groups)
+        self._group_size = len(sizes) / (1 / sizes).sum()
         _, reactions, counts = np.unique(answers["reaction"], return_inverse=True, return_counts=True)
-        # Singletons stand for the unseen reactions too, and share the last code.
-        is_singleton = (counts == 1) & (not is_of_themes)
-        self._tail_code = int(np.count_nonzero(~is_singleton))
-        self._tail_distribution = model_tail(self._tail_code, int(is_singleton.sum())).cumsum()
-        self._reactions = np.where(is_singleton, self._tail_code, np.cumsum(~is_singleton) - 1)[reactions]
-        self._statistic, self._degrees = self._fit_chi_square()
+        shares = counts / counts.sum() if is_of_themes else estimate_weights(counts, 0)
+        self._unit_counts = shares * len(answers) / sizes.mean()  # expected with one respondent in each group
+        self._pilot_vocabulary = compute_degrees(shares * len(answers))
+        # Singletons carry no evidence singly, so they are one category.
+        reactions = pd.factorize(np.where(counts[reactions] > 1, reactions, -1))[0]
+        self._statistic, self._degrees = _fit_chi_square(trials, reactions, trial_groups, np.random.default_rng(seed))
 
     @override
-    def _find_size(self, noncentrality: float, power: float, alpha: float) -> float:
-        """Simulate at the size that a noncentral chi-square predicts, and correct that size by the simulated power."""
-        required = self._find_noncentrality(power, alpha)
-        size = self._group_size * required / noncentrality
-        estimates = []
-        for _ in range(_MAX_SEARCH_STEPS):
-            simulated_size = int(np.clip(round(size), MIN_GROUP_SIZE, _MAX_EXTRAPOLATION * self._group_size + 5))
-            simulated_power = self._simulate_power(simulated_size, alpha, noncentrality)
-            achieved = self._find_noncentrality(simulated_power, alpha)
-            size = simulated_size * required / max(achieved, required / 4)
-            if 2 / 3 < size / simulated_size < 3 / 2:
-                estimates.append(size)
-            if len(estimates) == 2:
-                break
-        return float(np.mean(estimates or size))
+    def _predict_degrees(self, group_size: float) -> tuple[float, float]:
+        """A larger study repeats more of the rare reactions, and each adds noise."""
+        growth = compute_degrees(self._unit_counts * group_size) / self._pilot_vocabulary
+        return max(self._degrees * growth, min(self._degrees, 1)), self._error_degrees
 
-    def _simulate_power(self, group_size: int, alpha: float, noncentrality: float) -> float:
-        """Return the share of simulated studies with p ≤ `alpha`. Each is one stimulus of a single comparison."""
-        study_size = group_size * self._group_count
-        run_count = int(np.clip(_SIMULATED_ANSWERS / (study_size * self._trial_sizes.mean()), *_RUN_RANGE))
-        groups = np.arange(run_count * study_size) % self._group_count
-        answers = self._draw_answers(groups, math.sqrt(noncentrality / self._statistic))
-        answers = answers.assign(stimulus=answers["person"] // study_size, group=groups[answers["person"]], stratum=0)
-        comparison = GroupComparison(
-            words=pd.RangeIndex(run_count),
-            groups=list(map(str, range(self._group_count))),
-            answers=answers,
-            permutation_count=round(10 / alpha) - 1,
-            seed=int(self._rng.integers(2**31)),
-        )
-        return float(((comparison.tests["p_value"] <= alpha).sum() + 0.5) / (run_count + 1))
 
-    def _draw_answers(self, groups: np.ndarray, own_share: float) -> pd.DataFrame:
-        """Simulate a person for each of `groups`.
+def _fit_chi_square(
+    trials: np.ndarray, reactions: np.ndarray, trial_groups: np.ndarray, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Return the groups' squared difference and its degrees of freedom, scaled to fit the permuted moments."""
+    outcomes = cross_tabulate(trials, reactions, int(reactions.max()) + 1)
+    means = outcomes.sum(axis=0) / len(trials)
+    trial_sizes = np.bincount(trials)
 
-        Themes are drawn as whole trials, which keeps their correlation within a person. Reactions are drawn
-        singly, because among so many outcomes the pilot's correlations are mostly noise.
-        """
-        trials = self._draw_rows(self._trial_groups, groups, own_share)
-        sizes = self._trial_sizes[trials]
-        persons = np.repeat(np.arange(len(groups)), sizes)
-        if not self._is_of_themes:
-            rows = self._draw_rows(self._groups, groups[persons], own_share)
-        else:
-            rows = np.arange(len(persons)) + (self._trial_sizes.cumsum()[trials] - sizes.cumsum())[persons]
-        reactions = self._reactions[rows]
-        is_tail = reactions == self._tail_code
-        ranks = np.searchsorted(self._tail_distribution, self._rng.random(is_tail.sum()))
-        is_unique = ranks == len(self._tail_distribution)
-        reactions[is_tail] = np.where(is_unique, -1 - np.arange(len(ranks)), self._tail_code + ranks)
-        return pd.DataFrame({"person": persons, "reaction": pd.factorize(reactions)[0]})
-
-    def _draw_rows(self, row_groups: np.ndarray, groups: np.ndarray, own_share: float) -> np.ndarray:
-        """Draw an index of the sorted `row_groups` for each of `groups`: from that group, or else from all."""
-        offsets = np.searchsorted(row_groups, np.arange(self._group_count + 1))
-        is_own = self._rng.random(len(groups)) < own_share
-        starts = np.where(is_own, offsets[groups], 0)
-        return self._rng.integers(starts, np.where(is_own, offsets[groups + 1], offsets[-1]))
-
-    def _fit_chi_square(self) -> tuple[float, float]:
-        """Return the groups' squared difference and its degrees of freedom, scaled to fit the permuted moments."""
-        outcomes = cross_tabulate(self._trials, self._reactions, int(self._reactions.max()) + 1)
-        means = outcomes.sum(axis=0) / len(self._trials)
-        permuted = self._rng.permuted(np.tile(self._trial_groups, (_NULL_PERMUTATIONS, 1)), axis=1)
-        labels = np.vstack([self._trial_groups, permuted])
+    def score_labels(labels: np.ndarray) -> np.ndarray:
         statistics = np.zeros(len(labels))
-        for group in range(self._group_count):
+        for group in range(trial_groups.max() + 1):
             is_member = (labels == group).astype(float)
-            sizes = is_member @ self._trial_sizes
+            sizes = is_member @ trial_sizes
             statistics += (is_member @ outcomes - np.outer(sizes, means)) ** 2 @ (1 / means) / sizes
-        null = statistics[1:]
-        if null.var() <= 1e-12 * null.mean() ** 2 or np.ptp(self._reactions) == 0:
-            return 0.0, 0.0
-        scale = null.var() / (2 * null.mean())
-        return float(statistics[0] / scale), float(null.mean() / scale)
+        return statistics
+
+    block = np.tile(trial_groups, (_NULL_PERMUTATIONS // _PERMUTATION_BLOCKS, 1))
+    null = np.array([score_labels(rng.permuted(block, axis=1)) for _ in range(_PERMUTATION_BLOCKS)])
+    if null.var() <= 1e-12 * null.mean() ** 2 or null.mean() < 1e-12:
+        return 0.0, 0.0
+    scale = null.var() / (2 * null.mean())
+    return float(score_labels(trial_groups[None])[0] / scale), float(null.mean() / scale)
 
 
 def _sum_squares(values: np.ndarray, weights: np.ndarray) -> float:
     return float(weights @ (values - np.average(values, weights=weights)) ** 2)
-
-
-def _round_size(size: float) -> int:
-    return max(math.ceil(size), MIN_GROUP_SIZE)

@@ -1,17 +1,19 @@
 """The group size at which a test of `compare` detects a known difference, from the test's approximate distribution."""
 
 import bisect
+import functools
 import math
 from collections.abc import Callable
 
 import numpy as np
 from scipy import special
 
-MIN_GROUP_SIZE = 5
 CHI_SQUARE_ERROR_DEGREES = 1e6  # with these error degrees of freedom, an F distribution is a scaled chi-square
 
+_MIN_GROUP_SIZE = 5
 _MAX_GROUP_SIZE = 10**9
 _MAX_EXACT_MEAN = 40  # above this expected count of a reaction, its term of the statistic is taken as a chi-square
+_TOTALS = np.arange(2 * _MAX_EXACT_MEAN + 1)[:, None]
 _TAIL_RANKS = 200  # the maximum length of a modelled tail, as a multiple of the number of repeated reactions
 
 
@@ -32,21 +34,19 @@ def compute_power(noncentrality: float, degrees: float, error_degrees: float, al
     return compute_tail_probability(critical_value, noncentrality, degrees, error_degrees)
 
 
-def find_size_for_means(unit_noncentrality: float, group_count: int, power: float, alpha: float) -> int:
-    """Return the group size for a test of means. `unit_noncentrality` is that of one respondent in each group.
+def find_size_for_means(effect_size: float, power: float, alpha: float) -> int:
+    """Return the size of two groups whose means differ by `effect_size` standard deviations.
 
     Examples
     --------
-    For two groups that differ by d standard deviations, it is d² / 2.
-
-    >>> find_size_for_means(0.5**2 / 2, 2, 0.8, 0.05)
+    >>> find_size_for_means(0.5, 0.8, 0.05)
     64
     """
 
     def compute_size_power(size: int) -> float:
-        return compute_power(size * unit_noncentrality, group_count - 1, group_count * (size - 1), alpha)
+        return compute_power(size * effect_size**2 / 2, 1, 2 * (size - 1), alpha)
 
-    return _find_smallest_size(compute_size_power, power, alpha)
+    return find_smallest_size(compute_size_power, power, alpha)
 
 
 def find_size_for_share(share: float, other_share: float, weights: np.ndarray, power: float, alpha: float) -> int:
@@ -74,10 +74,35 @@ def find_size_for_share(share: float, other_share: float, weights: np.ndarray, p
         degrees = np.clip(degrees, 1, len(weights))
         return compute_power(noncentrality, degrees, CHI_SQUARE_ERROR_DEGREES, alpha)
 
-    return _find_smallest_size(compute_size_power, power, alpha)
+    return find_smallest_size(compute_size_power, power, alpha)
 
 
-def model_tail(repeated_count: int, tail_count: int) -> np.ndarray:
+def estimate_weights(counts: np.ndarray, omitted_singletons: int) -> np.ndarray:
+    """Return the shares of the reactions in a population, including unseen ones, from a sample's `counts`."""
+    repeated = counts[counts > 1]
+    # By Good and Turing's estimate, the singletons count for the unseen reactions, and the doubletons for singletons.
+    tail_count = int(counts[counts <= 2].sum()) + omitted_singletons
+    weights = np.append(repeated, tail_count * _model_tail(len(repeated), tail_count) if tail_count else [])
+    return weights / (repeated.sum() + tail_count) if len(weights) else np.ones(1)
+
+
+def compute_degrees(means: np.ndarray) -> float:
+    """Return the effective degrees of freedom of categories with the expected counts `means`. Rare ones add little."""
+    return float(_sum_moments(means, 0.5)[0])
+
+
+def find_smallest_size(compute_size_power: Callable[[int], float], power: float, alpha: float) -> int:
+    """Return the smallest group size with `power`, among those at which a permutation test can give p ≤ `alpha`."""
+    lower = _MIN_GROUP_SIZE
+    while 2 / math.comb(2 * lower, lower) > alpha:
+        lower += 1
+    upper = lower
+    while upper < _MAX_GROUP_SIZE and compute_size_power(upper) < power:
+        upper *= 2
+    return bisect.bisect_left(range(upper), power, lower, key=compute_size_power)
+
+
+def _model_tail(repeated_count: int, tail_count: int) -> np.ndarray:
     """Return how `tail_count` answers divide among the reactions that a sample has once or not at all.
 
     The shares follow Zipf's law from an expected count of 1, after the `repeated_count` more frequent reactions. If
@@ -88,44 +113,29 @@ def model_tail(repeated_count: int, tail_count: int) -> np.ndarray:
     return np.diff(np.unique(totals), prepend=0) / max(tail_count, 1)
 
 
-def estimate_weights(counts: np.ndarray, omitted_singletons: int) -> np.ndarray:
-    """Return the `weights` of `find_size_for_share`, from a sample's `counts` of the other reactions."""
-    repeated = counts[counts > 1]
-    # By Good and Turing's estimate, the singletons count for the unseen reactions, and the doubletons for singletons.
-    tail_count = int(counts[counts <= 2].sum()) + omitted_singletons
-    weights = np.append(repeated, tail_count * model_tail(len(repeated), tail_count) if tail_count else [])
-    return weights / (repeated.sum() + tail_count) if len(weights) else np.ones(1)
-
-
 def _sum_moments(means: np.ndarray, split: float) -> np.ndarray:
     """Return half the null variance and the excess mean of the G statistic, summed over categories.
 
     A category's total count is Poisson with one of `means`, and each answer is in the first group with the
     probability `split`, which is 1/2 under the null hypothesis.
     """
-    totals = np.arange(2 * _MAX_EXACT_MEAN + 1)[:, None]
-    counts = np.minimum(totals.T, totals)
-    remainders = totals - counts
+    is_large = means > _MAX_EXACT_MEAN
+    # Rounding to 1% evaluates a long tail at few points.
+    log_means, counts = np.unique(np.log(means[~is_large].clip(1e-12)).round(2), return_counts=True)
+    frequencies = np.exp(_TOTALS * log_means - np.exp(log_means) - special.gammaln(_TOTALS + 1)) @ counts
+    excess_per_answer = 2 * (math.log(2) - special.entr(split) - special.entr(1 - split))
+    return _tabulate_moments(split) @ frequencies + [is_large.sum(), means[is_large].sum() * excess_per_answer]
+
+
+@functools.lru_cache(8)
+def _tabulate_moments(split: float) -> np.ndarray:
+    """Return the two moments of `_sum_moments` for one category, given each of `_TOTALS`."""
+    counts = np.minimum(_TOTALS.T, _TOTALS)
+    remainders = _TOTALS - counts
     terms = 2 * (special.xlogy(counts, 2 * counts) + special.xlogy(remainders, 2 * remainders))
-    terms -= 2 * special.xlogy(totals, totals)
-    combinations = special.binom(totals, counts) * (totals >= totals.T)
-    null = combinations * 0.5**totals
+    terms -= 2 * special.xlogy(_TOTALS, _TOTALS)
+    combinations = special.binom(_TOTALS, counts) * np.tri(len(_TOTALS))
+    null = combinations * 0.5**_TOTALS
     null_means = (null * terms).sum(axis=1)
     excesses = (combinations * split**counts * (1 - split) ** remainders * terms).sum(axis=1) - null_means
-    moments = np.array([((null * terms**2).sum(axis=1) - null_means**2) / 2, excesses])
-    is_large = means > _MAX_EXACT_MEAN
-    small_means = means[~is_large]
-    frequencies = np.exp(special.xlogy(totals, small_means) - small_means - special.gammaln(totals + 1)).sum(axis=1)
-    excess_per_answer = 2 * (math.log(2) - special.entr(split) - special.entr(1 - split))
-    return moments @ frequencies + [is_large.sum(), means[is_large].sum() * excess_per_answer]
-
-
-def _find_smallest_size(compute_size_power: Callable[[int], float], power: float, alpha: float) -> int:
-    """Return the smallest group size with `power`, among those at which a permutation test can give p ≤ `alpha`."""
-    lower = MIN_GROUP_SIZE
-    while 2 / math.comb(2 * lower, lower) > alpha:
-        lower += 1
-    upper = lower
-    while upper < _MAX_GROUP_SIZE and compute_size_power(upper) < power:
-        upper *= 2
-    return bisect.bisect_left(range(upper), power, lower, key=compute_size_power)
+    return np.array([((null * terms**2).sum(axis=1) - null_means**2) / 2, excesses])
