@@ -21,7 +21,7 @@ FUNCTIONS = {
 NETWORK_METHODS = [
     name for name, member in get_members(assocnet.Network).items() if name[0] != "_" and callable(member)
 ]
-REQUIRED_ARGUMENTS = {"path": "a.csv", "benchmarks": "a.csv", "by": "gender", "query": "hubs"}
+REQUIRED_ARGUMENTS = {"path": "a.csv", "benchmarks": "a.csv", "by": "gender", "query": "hubs", "difference": 0.1}
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -37,7 +37,7 @@ def test_four_plans_in_five_from_ordinary_pilots_reach_the_power():
     sizes = plan_studies(compare_normal_values(np.random.default_rng(0), 0.5, (40, 40), 1, 200), "property")["planned"]
     assert len(sizes) > 100
     assert 0.8 <= (compute_t_test_power(0.5, sizes) >= 0.8).mean() < 0.97
-    assert sizes.max() <= 5 * 40
+    assert sizes.max() == pytest.approx(5 * 40, abs=1)
 
 
 @pytest.mark.parametrize(("sizes", "deviations"), [((1000, 1000), (1, 1)), ((2000, 400), (0.5, 1.75**0.5))])
