@@ -19,7 +19,7 @@ from assocnet.config.common import PlotOptions, ServeOptions
 from assocnet.config.documentation import uses_options
 from assocnet.core.files import PathLike, Patterns, expand_single_pattern
 from assocnet.services import cloze
-from assocnet.services.result import Result, to_dataframe
+from assocnet.services.result import to_dataframe
 from assocnet.studies.cloze.store import ClozeStore
 lazy from assocnet.api.methods.base import run_service
 lazy from assocnet.api.network import Network
@@ -76,8 +76,7 @@ class Cloze:
             word_groups = read_word_pairs(expand_single_pattern(pairs))
         else:
             word_groups = pairs
-        table = cloze.add_items(self._store, word_groups, bool(network), options)
-        return to_dataframe(Result.from_options(table, options))
+        return to_dataframe(cloze.add_items(self._store, word_groups, bool(network), options))
 
     @uses_options(ClozeScoreOptions)
     def score(
@@ -96,7 +95,7 @@ class Cloze:
             The columns of `results`.
         """
         options = ClozeScoreOptions.from_arguments(locals())
-        return to_dataframe(Result.from_options(cloze.score_items(self._store, options), options))
+        return to_dataframe(cloze.score_items(self._store, options))
 
     @uses_options(ServeOptions)
     def play(self, port: int = ServeOptions.port) -> None:
@@ -116,7 +115,7 @@ class Cloze:
             `correlation` over that kind's items and its `ceiling`. With `pairs`, a row for each pair.
         """
         options = ClozeResultsOptions.from_arguments(locals())
-        return to_dataframe(Result.from_options(cloze.summarise_results(self._store, options), options))
+        return to_dataframe(cloze.summarise_results(self._store, options))
 
     @uses_options(PlotOptions)
     def plot(self, path: PathLike | None = None) -> Plot:

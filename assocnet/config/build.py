@@ -22,9 +22,12 @@ from assocnet.core.files import expand_patterns, expand_resource_patterns, expan
 DEFAULT_CLOZE_STORE = Path("cloze.sqlite")
 # Stored with a build's settings. A build without it stored the share of bootstrap resamples as `stability`.
 STABILITY_MARKER = {"stability_method": "calibrated"}
+# A build without this one stored CO_OCCURS edges that merge a person's repeated lists.
+COOCCURRENCE_MARKER = {"cooccurrence_method": "within lists"}
 # Also stored with them, in later builds: the checksums of the files that they name, and the libraries' versions.
 FILES_KEY = "file_checksums"
 LIBRARIES_KEY = "library_versions"
+UNDIRECTED_KEY = "is_undirected"  # among the settings, and in the record of each data set; absent in earlier builds
 ONE_ANSWER_HELP = "Each person gave one answer to a stimulus. A test needs to know this if there are no ids."
 
 type Stage = Literal[

@@ -131,6 +131,9 @@ class ReadOptions(Options):
         tuple[str, ...], Option("Separators between several answers in one cell. '' keeps each cell whole.")
     ] = ()
     positions: Annotated[int | None, Option("Keep each person's first N answers to a stimulus.", minimum=1)] = None
+    directed: Annotated[
+        bool | None, Option("Whether the data says which word of a pair was the stimulus.", default_text="detected")
+    ] = None
     # Cleaning
     language: Annotated[
         str | None,

@@ -49,6 +49,15 @@ class FewStimuliError(InsufficientDataError):
         self.args = (reason,)  # pickle calls the constructor with these
 
 
+class UndirectedDataError(InsufficientDataError):
+    """The analysis needs to know which word of a pair was the stimulus. `reason` is one sentence."""
+
+    def __init__(self, reason: str, advice: str | Template = "") -> None:
+        super().__init__(Message(t"{reason} {advice}") if advice else reason)
+        self.reason = reason
+        self.args = (reason, str(Message(advice)))  # pickle calls the constructor with these
+
+
 class UnknownNameError(InputError):
     """`name` is not among `valid_names`. The message lists them, or the closest matches if there are many.
 

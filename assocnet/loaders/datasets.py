@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from assocnet.config.build import UNDIRECTED_KEY
 from assocnet.config.datasets import DatasetSettings, get_dataset_options
 from assocnet.config.reading import ReadOptions
 from assocnet.core.datasets import STORED_COLUMNS, expand_answers
@@ -117,7 +118,11 @@ def _merge_studies(studies: dict[str, Study]) -> Study:
         tallies={f"{key} ({name})": tally for name, study in studies.items() for key, tally in study.tallies.items()},
         non_answers=_sum_non_answers(studies, words),
         dataset_rows=rows,
-        datasets={name: {"is_aggregated": study.responses is None} for name, study in studies.items()},
+        datasets={
+            name: {"is_aggregated": study.responses is None, UNDIRECTED_KEY: study.is_undirected}
+            for name, study in studies.items()
+        },
+        is_undirected=any(study.is_undirected for study in studies.values()),
     )
 
 

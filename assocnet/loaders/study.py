@@ -15,6 +15,7 @@ from assocnet.core.text import normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning import attributes, duplicates, exclusions, missing_codes, positions, respondents, words
 from assocnet.loaders.cleaning.balancing import find_surplus_entries
+from assocnet.loaders.cleaning.direction import resolve_direction
 from assocnet.loaders.cleaning.identities import Roster, list_identities
 from assocnet.loaders.cleaning.measures import parse_measures
 from assocnet.loaders.cleaning.non_answers import count_non_answers, sum_by_word
@@ -41,8 +42,9 @@ class Study:
     roster: Roster = field(default_factory=Roster)
     tallies: dict[str, Tally] = field(default_factory=dict)  # by sheet name
     non_answers: dict[str, np.ndarray] = field(default_factory=dict)  # unknown and missing answers, by word code
-    datasets: dict[str, dict[str, bool]] = field(default_factory=dict)  # `is_aggregated`, for each named data set
+    datasets: dict[str, dict[str, bool]] = field(default_factory=dict)  # `is_aggregated` and `is_undirected`
     dataset_rows: pd.DataFrame | None = None  # with data sets, the stored rows that `responses` was expanded from
+    is_undirected: bool = False  # whether some pairs have no direction
 
     @property
     def cleaning_counts(self) -> dict[str, object]:
@@ -86,10 +88,12 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
         dropped = format_list(f"{count:,} {reason}" for reason, count in cleaning_log.count_dropped().items())
         raise InputError(f"There are no answers in {format_list(reading['file'].unique())}. Rows dropped: {dropped}.")
     words.check_lengths(entries)
+    entries, is_undirected = resolve_direction(entries, options, cleaning_log)
     stimulus_forms = entries["cue"]
     entries, lemmas = words.add_lemmas(entries, options, cleaning_log)
-    vocabulary, stimulus_codes, reaction_codes = _encode_words(entries)
+    vocabulary, stimulus_codes, reaction_codes = words.encode_words(entries)
     non_answers = sum_by_word(non_answer_table, stimulus_forms, stimulus_codes, len(vocabulary))
+    records = (lemmas, len(entries), cleaning_log, reading, roster, tallies, non_answers)
     if is_aggregated:
         if names := attributes.list_attribute_names(entries):
             cleaning_log.add_note(
@@ -99,7 +103,7 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
         if "asked" in entries:
             asked = _count_asked(entries.assign(form=stimulus_forms, word=stimulus_codes), len(vocabulary))
         counts = Counts.from_pairs(vocabulary, stimulus_codes, reaction_codes, entries["count"].to_numpy(), asked)
-        return Study(counts, None, lemmas, len(entries), cleaning_log, reading, roster, tallies, non_answers)
+        return Study(counts, None, *records, is_undirected=is_undirected)
     answers = {
         "stimulus": stimulus_codes,
         "reaction": reaction_codes,
@@ -109,15 +113,14 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     }
     if "repetition" in entries:
         # Positions restart in each list, so they alone do not say which answers were adjacent.
-        repetitions = categorical.map_values(categorical.remove_unused_categories(entries["repetition"].array), str)
-        answers["list_number"] = repetitions.codes.astype(np.int32) + 1
+        answers["list_number"] = positions.number_lists(entries["repetition"].array)
     for name in attributes.list_attribute_names(entries):
         column = entries[ATTRIBUTE_PREFIX + name]
         if column.notna().any():
             answers[name] = attributes.convert_attribute_type(name, column.array, cleaning_log)
     measures = parse_measures(entries, cleaning_log)
     responses = Responses(vocabulary, pd.DataFrame(answers | measures, copy=False), tuple(measures))
-    return Study(responses.counts, responses, lemmas, len(entries), cleaning_log, reading, roster, tallies, non_answers)
+    return Study(responses.counts, responses, *records, is_undirected=is_undirected)
 
 
 def _read_entries(
@@ -270,16 +273,6 @@ def _find_unusable(entries: pd.DataFrame) -> dict[str, np.ndarray]:
     if "count" in entries:
         masks["count of zero"] = entries["count"].to_numpy() == 0
     return masks
-
-
-def _encode_words(entries: pd.DataFrame) -> tuple[pd.Index, np.ndarray, np.ndarray]:
-    """Return the sorted vocabulary, and the index in it of each entry's stimulus and reaction."""
-    stimuli = categorical.remove_unused_categories(entries["cue"].array)
-    reactions = categorical.remove_unused_categories(entries["reaction"].array)
-    vocabulary = stimuli.categories.union(reactions.categories).sort_values()
-    stimulus_codes = vocabulary.get_indexer(stimuli.categories).astype(np.int32)[stimuli.codes]
-    reaction_codes = vocabulary.get_indexer(reactions.categories).astype(np.int32)[reactions.codes]
-    return vocabulary, stimulus_codes, reaction_codes
 
 
 def _count_asked(entries: pd.DataFrame, word_count: int) -> np.ndarray:

@@ -78,8 +78,8 @@ def _describe_lists(data: ReportData) -> Iterator[str]:
     if min_counts := [item.tree.value.result.attrs["min_count"] for item in data.stimuli if item.tree]:
         yield (
             f"Reactions with a minimum of {_format_range(min_counts)} respondents were paired, and weighted by the "
-            "people who gave both. The tree is the maximum spanning forest of these pairs, with its Louvain "
-            "communities (Blondel et al. 2008)."
+            "people who gave both in one list. The tree is the maximum spanning forest of these pairs, with its "
+            "Louvain communities (Blondel et al. 2008)."
         )
 
 

@@ -1,4 +1,4 @@
-"""The build stage that stores which reactions the same respondents gave."""
+"""The build stage that stores which reactions respondents gave in one list."""
 
 from contextlib import suppress
 
@@ -9,6 +9,7 @@ from assocnet.core.errors import InsufficientDataError
 from assocnet.core.responses import Responses
 from assocnet.graph.schema import Graph
 lazy from assocnet.analytics.themes.cooccurrence import count_cooccurrences
+lazy from assocnet.analytics.themes.lists import find_merged_lists
 
 _MIN_STORED_RESPONDENTS = 2
 
@@ -23,9 +24,10 @@ def add_cooccurrence_edges(graph: Graph, responses: Responses | None, is_request
     if responses is None or not has_multiple_answers(responses):
         raise InsufficientDataError("Co-occurrence needs respondent ids and several answers from each person.")
     tables = []
-    for stimulus, answers in responses.answers[["stimulus", "respondent", "reaction"]].groupby("stimulus"):
+    columns_of_lists = responses.answers.filter(["stimulus", "respondent", "list_number", "position", "reaction"])
+    for stimulus, answers in columns_of_lists.groupby("stimulus"):
         with suppress(InsufficientDataError):  # fewer than two of its reactions are repeated
-            pairs = count_cooccurrences(answers, None).pairs
+            pairs = count_cooccurrences(answers[~find_merged_lists(answers)], None).pairs
             is_stored = pairs["respondents"] >= _MIN_STORED_RESPONDENTS
             tables.append(pairs[is_stored].assign(stimulus=responses.words[stimulus]))
     if any(map(len, tables)):

@@ -13,7 +13,7 @@ from assocnet.analytics.structure.graphs import compute_degrees, select_subgraph
 from assocnet.analytics.sufficiency import Analysis, describe_insufficiency
 from assocnet.config.build import BuildSettings, Stage
 from assocnet.core import limits
-from assocnet.core.errors import FewStimuliError, InsufficientDataError
+from assocnet.core.errors import FewStimuliError, InsufficientDataError, UndirectedDataError
 from assocnet.core.messages import Message, OptionRef
 from assocnet.core.resources import RELATIONS
 from assocnet.core.responses import Counts
@@ -37,7 +37,7 @@ lazy from assocnet.studies.cloze.store import ClozeStore
 
 log = logging.getLogger(__name__)
 
-_DEGREE_KINDS = ("in", "out", "total")
+_DIRECTED_ANALYSES = ("hubs", "siblings", "neighbours")
 
 
 @dataclass
@@ -61,7 +61,7 @@ def add_pairs(context: BuildContext) -> None:
         "is_stimulus": counts.is_stimulus,
         "answers": counts.answers,
         "frequency": counts.frequency,
-        **{f"{kind}_degree": compute_degrees(counts, kind) for kind in _DEGREE_KINDS},
+        **{f"{kind}_degree": compute_degrees(counts, kind) for kind in _list_degree_kinds(study)},
     }
     if counts.asked is not None:
         words["asked"] = pd.Series(counts.asked, dtype="Int64").where(counts.is_stimulus)
@@ -73,6 +73,8 @@ def add_pairs(context: BuildContext) -> None:
         words["lemma"] = [study.lemmas.get(word) for word in counts.words.tolist()]
     graph.set_nodes("Word", words)
     strengths = dict(compute_strengths(counts).items())
+    if study.is_undirected:
+        del strengths["forward"], strengths["backward"]
     graph.add_edges("ASSOCIATES", (strengths.pop("stimulus"), strengths.pop("reaction")), strengths)
     if study.responses:
         graph.attributes = study.responses.attribute_types
@@ -102,7 +104,7 @@ def add_degree_fits(context: BuildContext) -> None:
     _check_sufficiency(context, "powerlaw", context.study.counts)
     settings = context.settings
     rows = []
-    for kind in _DEGREE_KINDS:
+    for kind in _list_degree_kinds(context.study):
         try:
             fit = fit_power_law(compute_degrees(context.study.counts, kind), settings.resamples, settings.seed)
             rows.append({"degree": kind, **fit.to_row()})
@@ -196,8 +198,14 @@ def add_themes(context: BuildContext) -> None:
     add_theme_nodes(context.study, context.settings, context.graph)
 
 
+def _list_degree_kinds(study: Study) -> tuple[str, ...]:
+    return ("total",) if study.is_undirected else ("in", "out", "total")
+
+
 def _check_sufficiency(context: BuildContext, analysis: Analysis, counts: Counts, subject: str = "The study") -> None:
     """Raise FewStimuliError if `counts` are insufficient, unless the settings allow that or name the stage."""
+    if context.study.is_undirected and analysis in _DIRECTED_ANALYSES:
+        raise UndirectedDataError("the stored results would need pairs with a direction.")
     if not context.is_corpus and (reason := describe_insufficiency(analysis, counts, subject)):
         if not context.settings.allow_few_stimuli and analysis not in context.settings.only:
             raise FewStimuliError(reason)

@@ -1,4 +1,4 @@
-// The pairs of frequent reactions that the same people gave to a stimulus, as the build stored them.
+// The pairs of frequent reactions that people gave to a stimulus in one list, as the build stored them.
 // $word word: the stimulus
 // $top count = 20: maximum number of rows
 MATCH (:Word {text: $word})-[:ASSOCIATES]->(a:Word)-[c:CO_OCCURS]->(b:Word)

@@ -89,7 +89,7 @@ def inspect_inputs(inputs: Inputs, options: InspectOptions, settings: Mapping[st
         return study.cleaning_log.list_dropped()
     totals = list_cleaning_counts(study.cleaning_counts)
     totals += [{"item": item, "value": value} for item, value in _summarise_study(study).items()]
-    analyses = list_fitting_analyses(study.counts, study.responses)
+    analyses = list_fitting_analyses(study.counts, study.responses, study.is_undirected)
     totals += [{"item": f"next: {command}", "value": purpose} for command, purpose in analyses.items()]
     reading = study.reading_table[["file", "item", "value"]]
     return pd.concat([reading, pd.DataFrame(totals, dtype=object).assign(file="all")], ignore_index=True)
@@ -98,6 +98,8 @@ def inspect_inputs(inputs: Inputs, options: InspectOptions, settings: Mapping[st
 def _summarise_study(study: Study) -> dict[str, object]:
     counts = study.counts
     summary: dict[str, object] = dict(counts.get_sizes())
+    if study.is_undirected:
+        return {name: value for name, value in summary.items() if name != "stimuli"}
     summary["first stimuli"] = format_list(counts.words[counts.is_stimulus], _EXAMPLE_COUNT)
     top_indices = (-counts.frequency).argsort(kind="stable")[:_EXAMPLE_COUNT]
     summary["commonest reactions"] = format_list(counts.words[top_indices[counts.frequency[top_indices] > 0]])

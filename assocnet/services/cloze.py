@@ -1,6 +1,5 @@
 """The steps of a fill-in-the-blank study: create items, score models, and summarise the results."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -23,13 +22,12 @@ from assocnet.core.messages import Message, OptionRef
 from assocnet.core.text import normalise_text
 from assocnet.loaders.formats.files import read_text
 from assocnet.services.context import AnalysisContext
+from assocnet.services.result import Result
 from assocnet.studies.cloze import exchange, results
 from assocnet.studies.cloze.items import MAX_SENTENCE_WORDS, MIN_SENTENCE_WORDS, Item, SentenceCorpus
 from assocnet.studies.cloze.store import ClozeStore
 lazy from assocnet.services.siblings import grow_sibling_tree
 lazy from assocnet.studies.cloze import masked_model, models
-
-log = logging.getLogger(__name__)
 
 _MAX_CONTROL_ATTEMPTS = 20
 _PAIR_ACCURACY_NOTE = "Accuracy is the mean over a pair's two words, not the share of right trials."
@@ -50,7 +48,7 @@ def list_similar_words(context: AnalysisContext, options: ClozeItemsOptions) -> 
 
 def add_items(
     store: ClozeStore, word_groups: Iterable[Sequence[str]], is_from_graph: bool, options: ClozeItemsOptions
-) -> pd.DataFrame:
+) -> Result[pd.DataFrame]:
     """Add items for pairs of words. From a group of the graph, the pair is the first two words that the corpus has."""
     corpus = _read_corpus(options.corpus, options.language)
     rng = np.random.default_rng(options.seed)
@@ -62,7 +60,7 @@ def add_items(
         if options.source == "siblings":
             word_groups = ([word for word in group if word in corpus.words][:2] for group in word_groups)
             word_groups = [group for group in word_groups if len(group) == 2]
-    pairs, spellings = _normalise_pairs(word_groups, options.language)
+    pairs, spellings, remarks = _normalise_pairs(word_groups, options.language)
     items_by_pair: dict[tuple[str, str], list[Item]] = {}
 
     def add_pair(pair: tuple[str, str], kind: str) -> bool:
@@ -80,19 +78,22 @@ def add_items(
             f"in sentences of {MIN_SENTENCE_WORDS} to {MAX_SENTENCE_WORDS} words."
         )
     if not max_pair_count and len(items_by_pair) < len(pairs):
-        log.warning("Left out %s pairs for which the corpus has no sentences.", f"{len(pairs) - len(items_by_pair):,}")
+        omitted_count = len(pairs) - len(items_by_pair)
+        remarks.append(Message(f"Left out {omitted_count:,} pairs for which the corpus has no sentences."))
     for pair in list(items_by_pair) if options.controls else []:
         for _ in range(_MAX_CONTROL_ATTEMPTS):
             if add_pair(corpus.sample_control_pair(pair, rng), results.CONTROL_KIND):
                 break
     store.insert_records(item for items in items_by_pair.values() for item in items)
     rows = [(*pair, items[0].kind, len(items), len(items[0].sentences)) for pair, items in items_by_pair.items()]
-    return pd.DataFrame(rows, columns=["first", "second", "kind", "items", "sentences"])
+    table = pd.DataFrame(rows, columns=["first", "second", "kind", "items", "sentences"])
+    return Result.from_remarks(table, options, remarks)
 
 
-def score_items(store: ClozeStore, options: ClozeScoreOptions) -> pd.DataFrame:
+def score_items(store: ClozeStore, options: ClozeScoreOptions) -> Result[pd.DataFrame]:
     """Store each model's margins for every item, and return the summary of all judges."""
     items = store.read_items()
+    remarks = []
     if not options.corpus and (options.model or not options.mlm):
         raise InputError(
             t"Give the {OptionRef('corpus')} to train models on, or a masked language model with {OptionRef('mlm')}."
@@ -105,21 +106,22 @@ def score_items(store: ClozeStore, options: ClozeScoreOptions) -> pd.DataFrame:
             except MissingExtraError as error:
                 if options.model:
                     raise
-                log.warning(Message(t"Skipped the {name} model. {error.message}"))
+                remarks.append(Message(t"Skipped the {name} model. {error.message}"))
             else:
                 store.write_margins(name, items, models.compute_margins(score_word, items, options.language))
     for model_name in options.mlm:
         store.write_margins(Path(model_name).name, items, masked_model.compute_masked_margins(model_name, items))
-    return summarise_results(store, ClozeResultsOptions(seed=options.seed))
+    table = results.summarise_judges(results.read_outcomes(store), options.seed)
+    return Result.from_remarks(table, options, [*remarks, Message(_ACCURACY_NOTE)])
 
 
-def summarise_results(store: ClozeStore, options: ClozeResultsOptions) -> pd.DataFrame:
+def summarise_results(store: ClozeStore, options: ClozeResultsOptions) -> Result[pd.DataFrame]:
     """Return the accuracy of people and of each model."""
     outcomes = results.read_outcomes(store)
     if outcomes.empty:
         raise InsufficientDataError("Nobody has answered these items yet. Run `cloze score` or `cloze play`.")
-    log.warning(_PAIR_ACCURACY_NOTE if options.pairs else _ACCURACY_NOTE)
-    return results.summarise_pairs(outcomes) if options.pairs else results.summarise_judges(outcomes, options.seed)
+    table = results.summarise_pairs(outcomes) if options.pairs else results.summarise_judges(outcomes, options.seed)
+    return Result.from_remarks(table, options, [Message(_PAIR_ACCURACY_NOTE if options.pairs else _ACCURACY_NOTE)])
 
 
 def export_store(store: ClozeStore, options: ClozeExportOptions) -> pd.DataFrame:
@@ -148,8 +150,8 @@ def import_store(store: ClozeStore, options: ClozeImportOptions) -> pd.DataFrame
 
 def _normalise_pairs(
     word_groups: Iterable[Sequence[str]], language: str | None
-) -> tuple[list[tuple[str, ...]], dict[str, str]]:
-    """Return the distinct pairs of two different stored words, and the given spelling of each word that has ё."""
+) -> tuple[list[tuple[str, ...]], dict[str, str], list[Message]]:
+    """Return the distinct pairs of two different stored words, the given spelling of each word with ё, and remarks."""
     pairs = set()
     spellings: dict[str, str] = {}
     identical_pairs = []
@@ -163,14 +165,15 @@ def _normalise_pairs(
             continue
         pairs.add(tuple(sorted(words)))
         spellings |= {word: form for word, form in zip(words, given_forms, strict=True) if form != word}
+    remarks = []
     if identical_pairs:
         message = t"A pair needs two different words, so these are left out: {format_list(identical_pairs, 5)}."
         if has_folded_pair:
             message += t" With {OptionRef('language', 'ru')}, ё is read as е. Omit that option to tell them apart."
         if not pairs:
             raise InsufficientDataError(message)
-        log.warning(Message(message))
-    return sorted(pairs), spellings
+        remarks.append(Message(message))
+    return sorted(pairs), spellings, remarks
 
 
 def _read_corpus(paths: Iterable[Path], language: str | None) -> SentenceCorpus:

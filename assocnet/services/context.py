@@ -9,7 +9,9 @@ import numpy as np
 
 from assocnet.config.options import Options
 from assocnet.core.errors import InputError
+from assocnet.core.messages import Message
 from assocnet.core.selection import Selection, find_attribute
+from assocnet.services.direction import adapt_to_direction, check_direction, list_undirected
 from assocnet.services.exclusions import (
     Exclusion,
     WithheldCells,
@@ -46,6 +48,8 @@ class AnalysisContext:
         self.service_note = ""  # the last non-empty note of a result of `run_service`
         self.has_grouped_result = False  # whether `has_groups` held for a service of `run_service`
         self.remarks: list[str] = []  # sentences for `note` on how to read the values
+        self.service_remarks: list[str] = []  # those of the results of `run_service`
+        self.advice: list[Message] = []  # logged after the note, with the options spelled as the interface does
         self._is_quiet = is_quiet
         self._requested_selection = selection
         self._exclusions: list[Exclusion] = []
@@ -59,6 +63,16 @@ class AnalysisContext:
     def has_groups(self) -> bool:
         """Whether the selection is a group, or a service has divided the answers into groups."""
         return self.selection.is_group or bool(self._withheld_cells)
+
+    @property
+    def is_undirected(self) -> bool:
+        """Whether some of the selected pairs have no direction."""
+        return bool(list_undirected(self.snapshot, self.selection))
+
+    @property
+    def all_remarks(self) -> list[str]:
+        """The distinct remarks of this context and of the services that it ran."""
+        return [*dict.fromkeys(self.remarks + self.service_remarks)]
 
     @property
     def withheld_cell_count(self) -> int:
@@ -77,6 +91,10 @@ class AnalysisContext:
     def note(self) -> str:
         """What this context has left out and withheld so far, as every interface presents it. It may be empty."""
         return self.describe_sample()["note"]
+
+    def check_direction(self) -> None:
+        """Raise UndirectedDataError if some of the selected pairs have no direction."""
+        check_direction(self.snapshot, self.selection)
 
     def record_withheld_cells(self, grouping: Hashable, cells: WithheldCells, min_group: int) -> None:
         """Record the withheld cells of a grouping. Several tables of one grouping count once."""
@@ -105,24 +123,40 @@ class AnalysisContext:
         """Call a service in a new context, with unset options taken from the build's settings."""
         context = AnalysisContext(self.snapshot, self.selection, is_quiet=True, file_min_group=self.file_min_group)
         options = options.with_build_settings(self.settings)
+        options, context.remarks = adapt_to_direction(self.snapshot, self.selection, options)
         value = service(context, options)
         sample = context.describe_sample()
         self.has_grouped_result |= context.has_groups
         self.service_note = sample["note"] or self.service_note
-        if sample["note"] and not self._is_quiet:
-            log.warning(sample["note"])
-        return Result.from_options(value, options, **sample)._replace(withheld_note=context.withheld_note)
+        self.service_remarks += context.remarks
+        if not self._is_quiet:
+            for message in filter(None, [sample["note"], *context.advice]):
+                log.warning(message)
+        result = Result.from_options(value, options, **sample)
+        return result._replace(withheld_note=context.withheld_note, remarks=tuple(dict.fromkeys(context.remarks)))
+
+    def get_cached_value[T](self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Cache a value under `key` for this build, with the remarks that `compute` adds to this context."""
+
+        def compute_entry() -> tuple[T, list[str], list[str]]:
+            earlier_remarks = self.remarks, self.service_remarks
+            self.remarks, self.service_remarks = [], []
+            try:
+                return compute(), self.remarks, self.service_remarks
+            finally:
+                self.remarks, self.service_remarks = earlier_remarks
+
+        value, remarks, service_remarks = self.snapshot.get_cached(key, compute_entry)
+        self.remarks += remarks
+        self.service_remarks += service_remarks
+        return value
 
     def get_cached[T](self, name: str, options: Options, compute: Callable[[], T]) -> T:
         """Cache a service's value, exclusions, withheld cells and remarks for this build, selection and options."""
-
-        def compute_entry() -> tuple[T, list[Exclusion], _CellRecord, list[str]]:
-            earlier_count = len(self.remarks)
-            return compute(), self._exclusions, self._withheld_cells, self.remarks[earlier_count:]
-
         key = (name, self.selection, repr(options), "min_group" in options.get_fields() and self.file_min_group)
-        value, exclusions, withheld_cells, remarks = self.snapshot.get_cached(key, compute_entry)
-        self.remarks += remarks  # `note` gives each once
+        value, exclusions, withheld_cells = self.get_cached_value(
+            key, lambda: (compute(), self._exclusions, self._withheld_cells)
+        )
         self._exclusions = [exclusion.copy() for exclusion in exclusions]
         self._withheld_cells = dict(withheld_cells)
         return value

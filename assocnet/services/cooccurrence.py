@@ -10,10 +10,17 @@ from assocnet.core.errors import InputError, InsufficientDataError
 from assocnet.core.messages import OptionRef
 from assocnet.services.context import AnalysisContext
 from assocnet.services.exclusions import format_size
-from assocnet.services.zones import StimulusAnalysis, select_stimulus
+from assocnet.services.zones import StimulusAnalysis, has_repeated_lists, select_stimulus
 lazy from assocnet.analytics.themes.chaining import compute_chaining, pair_first_answers
 lazy from assocnet.analytics.themes.cooccurrence import compute_tree, count_cooccurrences
+lazy from assocnet.analytics.themes.lists import find_merged_lists
 lazy from assocnet.core.responses import Responses
+
+_REPEATED_PAIRS_REMARK = "Some people gave several lists. A pair must stand in one list, and counts once for a person."
+_REPEATED_CHAINING_REMARK = (
+    "Some people gave several lists, which are not independent. The test uses each person's earliest list that has a "
+    "first and a second answer."
+)
 
 
 class CooccurrenceAnalysis(NamedTuple):
@@ -37,6 +44,9 @@ def compute_cooccurrences(context: AnalysisContext, options: CooccurrenceOptions
             t"{requirement}, and the answers to {stimulus!r} have no respondent ids. Build with "
             t"{OptionRef('respondent')}."
         )
+    responses = _drop_merged_lists(context, stimulus, responses)
+    if has_repeated_lists(responses):
+        context.remarks.append(_REPEATED_CHAINING_REMARK if options.ordered else _REPEATED_PAIRS_REMARK)
     if options.ordered:
         min_count = options.min_count or DEFAULT_CHAINING_MIN_COUNT
         return CooccurrenceAnalysis(_run_chaining(stimulus, responses, min_count))
@@ -61,6 +71,21 @@ def compute_cooccurrences(context: AnalysisContext, options: CooccurrenceOptions
         summary += f" The tree has {len(table):,} of the pairs, with a total weight of {table['respondents'].sum():,}."
     result = StimulusAnalysis(table, attrs | {"min_count": min_count}, summary)
     return CooccurrenceAnalysis(result, reaction_counts.set_axis(words[reaction_counts.index]), get_tree)
+
+
+def _drop_merged_lists(context: AnalysisContext, stimulus: str, responses: Responses) -> Responses:
+    """Omit the people with several lists that have no numbers. Raise InsufficientDataError if they are the majority."""
+    is_merged = find_merged_lists(responses.answers)
+    if not is_merged.any():
+        return responses
+    merged_count = responses.answers["respondent"][is_merged].nunique()
+    if 2 * merged_count > (responses.respondent_count or 0):
+        raise InsufficientDataError(
+            t"Most people gave several lists of answers to {stimulus!r}, and the graph does not record which answer is "
+            t"in which. Build it again, from rows in the order of answering or with a column that numbers the lists."
+        )
+    context.remarks.append("Left out the people with several lists that the graph does not tell apart.")
+    return responses.select_rows(~is_merged)
 
 
 def _run_chaining(stimulus: str, responses: Responses, min_count: int) -> StimulusAnalysis:

@@ -10,10 +10,11 @@ from assocnet.analytics.comparison import agreement
 from assocnet.analytics.comparison.distance import estimate_distances
 from assocnet.analytics.comparison.singletons import restore_singletons
 from assocnet.config.datasets import AgreementOptions
-from assocnet.core.errors import InputError, InsufficientDataError, UnknownNameError
+from assocnet.core.errors import InputError, InsufficientDataError, UndirectedDataError, UnknownNameError
 from assocnet.core.messages import OptionRef
 from assocnet.core.responses import DATASET, Responses
 from assocnet.services.context import AnalysisContext
+from assocnet.services.direction import describe_undirected
 from assocnet.services.disclosure import select_shown_groups
 
 
@@ -23,6 +24,7 @@ class DatasetPair:
 
     responses: dict[str, Responses]
     seed: int
+    undirected_names: list[str]
 
     @cached_property
     def shared_stimuli(self) -> np.ndarray:
@@ -33,6 +35,9 @@ class DatasetPair:
     def measures(self) -> pd.DataFrame:
         """The table of `Network.compare_datasets`."""
         (first_name, first), (second_name, second) = self.responses.items()
+        if self.undirected_names:  # the ceilings, too, rest on the shared stimuli
+            table = agreement.measure_agreement(first.counts, second.counts)[agreement.VOCABULARY_MEASURES]
+            return table.rename("value").to_frame().assign(ceiling=np.nan).reset_index(names="measure")
         ceilings = {
             f"ceiling_{name}": agreement.estimate_ceiling(own, other.counts, np.random.default_rng(self.seed))
             for name, own, other in [(first_name, first, second), (second_name, second, first)]
@@ -48,6 +53,9 @@ class DatasetPair:
     @cached_property
     def stimuli(self) -> pd.DataFrame:
         """A row for each shared stimulus, by descending distance."""
+        if self.undirected_names:
+            reason = describe_undirected(self.undirected_names)
+            raise UndirectedDataError(reason, "Only the measures word_jaccard and edge_jaccard are valid.")
         names = sorted(self.responses)  # so that the order of the arguments does not change the imputation
         parts = [self.responses[name] for name in names]
         words = parts[0].words
@@ -79,11 +87,10 @@ def select_dataset_pair(context: AnalysisContext, options: AgreementOptions) -> 
         raise InputError(t"This graph has no data sets. Build it with {OptionRef('dataset')} for each study.")
     pair = context.get_cached("agreement", options, lambda: _create_pair(context, options))
     counts = {name: responses.counts for name, responses in pair.responses.items()}
-    if undirected_names := [name for name, item in counts.items() if agreement.is_undirected(item)]:
-        context.remarks.append(
-            f"No pair is listed in both directions in {' or '.join(undirected_names)}, which suggests an undirected "
-            "edge list. Its stimuli are then arbitrary, and only word_jaccard and edge_jaccard are meaningful."
-        )
+    if pair.undirected_names:
+        reason = describe_undirected(pair.undirected_names)
+        context.remarks.append(f"{reason} Only word_jaccard and edge_jaccard are valid, and they have no ceiling.")
+        return pair
     if truncated_names := [name for name, item in counts.items() if item.omitted_singletons.any()]:
         context.remarks.append(
             f"Answers given once are omitted from {' and '.join(truncated_names)}. That lowers the Jaccard indices, "
@@ -114,8 +121,13 @@ def _create_pair(context: AnalysisContext, options: AgreementOptions) -> Dataset
         raise InputError(f"Name two different data sets, not {names[0]} twice.")
     group_codes = np.select([codes == available_names.index(name) for name in names], [0, 1], -1)
     context.exclude_answers(responses, group_codes < 0, "other data sets")
-    groups = select_shown_groups(context, responses, group_codes, DATASET, options.min_group, 2)
-    pair = DatasetPair({names[code]: responses.select_rows(rows) for code, rows in groups.items()}, options.seed)
-    if not pair.shared_stimuli.any():
+    undirected_names = [name for name in names if name in context.snapshot.unfiltered.undirected_names]
+    if undirected_names and not context.selection.is_group:  # two indices of whole sets show no (group, stimulus) cell
+        groups = {code: np.flatnonzero(group_codes == code) for code in (0, 1)}
+    else:
+        groups = select_shown_groups(context, responses, group_codes, DATASET, options.min_group, 2)
+    shown_responses = {names[code]: responses.select_rows(rows) for code, rows in groups.items()}
+    pair = DatasetPair(shown_responses, options.seed, undirected_names)
+    if not (undirected_names or pair.shared_stimuli.any()):
         raise InsufficientDataError(f"{names[0]} and {names[1]} share no stimulus. {context.withheld_note}".strip())
     return pair

@@ -12,10 +12,10 @@ from assocnet.core.files import check_output_path
 from assocnet.core.messages import OptionRef
 from assocnet.services import norms, study
 from assocnet.services.context import AnalysisContext
+from assocnet.services.direction import GRAPH_FORMATS
 from assocnet.services.exclusions import format_size
 
 TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
-GRAPH_FORMATS = ("graphml", "gexf")
 
 
 class TableExport(NamedTuple):
@@ -28,7 +28,7 @@ class TableExport(NamedTuple):
 
 class GraphExport(NamedTuple):
     file_format: str
-    graph: nx.DiGraph
+    graph: nx.Graph
 
 
 def collect_export(context: AnalysisContext, options: ExportOptions) -> TableExport | GraphExport:

@@ -16,10 +16,18 @@ _NETWORK_ANALYSES: dict[Analysis, str] = {
     "powerlaw": "tests the distribution of the degrees",
     "siblings": "clusters words that share contexts",
 }
+_UNDIRECTED_ANALYSES = {
+    "network": _NETWORK_ANALYSES["network"],
+    "hubs": _NETWORK_ANALYSES["hubs"],
+    "communities": "finds densely linked groups of words",
+    "path": "finds the chains between two words",
+}
 
 
-def list_fitting_analyses(counts: Counts, responses: Responses | None) -> dict[str, str]:
+def list_fitting_analyses(counts: Counts, responses: Responses | None, is_undirected: bool) -> dict[str, str]:
     """Return each fitting command with its purpose, the most relevant first. Aggregated counts have no `responses`."""
+    if is_undirected:
+        return dict(_UNDIRECTED_ANALYSES)
     network = {name: text for name, text in _NETWORK_ANALYSES.items() if not describe_insufficiency(name, counts)}
     lists = _LIST_ANALYSES if has_multiple_answers(responses) else {}
     analyses = {"norms": "lists each stimulus's reactions, with intervals"}

@@ -1,8 +1,8 @@
 """Store external models as NEIGHBOUR edges, and remove them. These services write, so they take the manager."""
 
 import json
-import logging
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -23,8 +23,6 @@ from assocnet.services.snapshot import Snapshot, SnapshotManager, check_no_delet
 lazy from assocnet.analytics.numerics.nearest import nearest_neighbours
 lazy from assocnet.loaders.resources.pairs import read_pairs
 lazy from assocnet.loaders.resources.word2vec import read_matching_vectors
-
-log = logging.getLogger(__name__)
 
 type ImportOptions = ImportVectorsOptions | ImportTriplesOptions
 
@@ -56,12 +54,13 @@ def import_triples(manager: SnapshotManager, options: ImportTriplesOptions) -> R
     for column in ("from", "to"):
         edges[column] = edges[column].cat.rename_categories(spellings)
     is_kept = edges["from"].isin(graph_words) & edges["to"].isin(graph_words) | options.all_words
+    remarks = []
     if dropped_count := int((~is_kept).sum()):
-        log.warning(
+        remarks.append(
             Message(t"Left out {dropped_count:,} pairs with a word that the graph lacks. {_ALL_WORDS} adds them.")
         )
     edges = _rank_edges(edges[is_kept].astype({"from": "str", "to": "str"}), name, options.top)
-    return _replace_model(manager, name, edges, options)
+    return _replace_model(manager, name, edges, options, remarks)
 
 
 def remove_model(manager: SnapshotManager, options: ModelOptions) -> Result[pd.DataFrame]:
@@ -107,7 +106,7 @@ def _prepare_import(snapshot: Snapshot, options: ImportOptions) -> tuple[str, pd
 
 
 def _replace_model(
-    manager: SnapshotManager, name: str, edges: pd.DataFrame, options: ModelOptions
+    manager: SnapshotManager, name: str, edges: pd.DataFrame, options: ModelOptions, remarks: Sequence[Message] = ()
 ) -> Result[pd.DataFrame]:
     """Replace the model's edges, or remove it if `edges` is empty. Readers see all of the change or none of it."""
     store = manager.store
@@ -135,4 +134,4 @@ def _replace_model(
             all_edges = pd.concat(tables, ignore_index=True) if tables else edges
             publish_build(store, read_built_graph(store, build), build, all_edges, record)
     sizes = (edges["from"].nunique(), len(edges))
-    return Result.from_options(pd.DataFrame([(name, *sizes)], columns=["model", "words", "edges"]), options)
+    return Result.from_remarks(pd.DataFrame([(name, *sizes)], columns=["model", "words", "edges"]), options, remarks)

@@ -1,6 +1,5 @@
 """Association norms: strengths, the statistics of stimuli and reactions, and likely misspellings."""
 
-import logging
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -30,8 +29,6 @@ lazy from assocnet.analytics.norms.strengths import (
 )
 lazy from assocnet.core.responses import Counts, Responses
 lazy from assocnet.loaders.resources.lemmas import create_dictionary_check
-
-log = logging.getLogger(__name__)
 
 _STORED_PAIRS_CYPHER = """
     MATCH (s:Word{stimulus})-[a:ASSOCIATES]->(r:Word{reaction}) WHERE s.code IS NOT NULL AND r.code IS NOT NULL
@@ -100,9 +97,8 @@ def suggest_corrections(context: AnalysisContext, options: MisspellingsOptions) 
     """Return rare answers that are a small edit away from a frequent answer to the same stimulus."""
     if options.language:
         return find_misspellings(context.get_counts(), create_dictionary_check(options.language))
-    log.warning(
-        Message(t"Without {OptionRef('language')} there is no dictionary, so some of these will be real words.")
-    )
+    context.remarks.append("There is no dictionary, so some of these will be real words.")
+    context.advice.append(Message(t"To use one, pass {OptionRef('language')}."))
     return find_misspellings(context.get_counts(), lambda word: False)
 
 

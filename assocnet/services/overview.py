@@ -49,9 +49,11 @@ def list_top_reactions(context: AnalysisContext, top: int) -> pd.DataFrame:
 
 def _create_guidance(context: AnalysisContext) -> StudyGuidance:
     snapshot, counts = context.snapshot, context.get_counts()
+    if context.is_undirected:
+        return StudyGuidance(list_fitting_analyses(counts, None, True), has_few_stimuli=False, has_themes=False)
     has_few_stimuli = bool(counts.is_stimulus.sum() <= MAX_FEW_STIMULI)
-    responses = context.get_responses() if has_few_stimuli and not snapshot.is_aggregated else None
-    analyses = list_fitting_analyses(counts, responses)
+    responses = context.get_responses("list_number") if has_few_stimuli and not snapshot.is_aggregated else None
+    analyses = list_fitting_analyses(counts, responses, False)
     if "zones" not in analyses:
         analyses.pop("themes", None)  # they would need a text model
     if snapshot.attribute_types:

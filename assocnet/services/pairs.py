@@ -134,7 +134,8 @@ def _get_unit_vectors(context: AnalysisContext, options: PairFeaturesOptions) ->
 
     def fit_unit_vectors() -> np.ndarray:
         codes = np.arange(len(context.snapshot.words))
-        return normalise_rows(fit_selection(context, context.settings["method"], codes, False, options.seed))
+        is_alone = bool(context.snapshot.unfiltered.undirected_names)  # such pairs must not enter the model
+        return normalise_rows(fit_selection(context, context.settings["method"], codes, is_alone, options.seed))
 
     if reason := find_insufficiency(context, "neighbours"):
         if not options.allow_few_stimuli and not is_allowed_by_build(context, "neighbours"):
@@ -142,7 +143,7 @@ def _get_unit_vectors(context: AnalysisContext, options: PairFeaturesOptions) ->
             return None
         context.remarks.append(f"The cosine may be an artefact. {reason}")
     try:
-        return context.snapshot.get_cached(("unit vectors", context.selection, options.seed), fit_unit_vectors)
+        return context.get_cached_value(("unit vectors", context.selection, options.seed), fit_unit_vectors)
     except InsufficientDataError as error:
         context.remarks.append(f"The cosine is missing. {error}")
         return None

@@ -68,13 +68,15 @@ def profile_texts(inputs: Sequence[Path | pd.DataFrame], options: ProfileTextsOp
 def profile_respondents(context: AnalysisContext, options: ProfileRespondentsOptions) -> AuthorProfiler:
     """Profile the respondents by their answers as typed. A numeric attribute is split at its median."""
     attribute = context.find_attribute(options.by)
-    responses = context.get_responses(attribute, "raw", "position")
+    responses = context.get_responses(attribute, "raw", "position", "list_number")
     context.exclude_answers(responses, responses.answers["respondent"].isna().to_numpy(), "no respondent id")
     is_unlabelled = responses.answers[attribute].isna().to_numpy()
     answers = responses.answers[context.exclude_answers(responses, is_unlabelled, f"no {attribute}")]
     if answers.empty:
         raise InputError(t"Profiling needs respondent ids. Give them to the build with {OptionRef('respondent')}.")
-    answers = answers.sort_values(["stimulus", "position", "raw"]).astype({"raw": "str", "respondent": "str"})
+    answers = answers.sort_values(["stimulus", "list_number", "position", "raw"]).astype(
+        {"raw": "str", "respondent": "str"}
+    )
     authors = answers.groupby("respondent").agg(label=(attribute, "first"), text=("raw", " ".join))
     if context.snapshot.attribute_types[attribute] != "text":
         median = format_value(float(authors["label"].median()))

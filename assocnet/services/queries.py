@@ -18,8 +18,9 @@ from assocnet.core.text import iterate_spellings
 from assocnet.graph.schema import quote_identifier
 from assocnet.queries.catalogue import Parameter, Query, find_query, is_query_name, list_queries
 from assocnet.services.context import AnalysisContext
+from assocnet.services.direction import describe_undirected
 from assocnet.services.embeddings import note_bootstrap_stability
-from assocnet.services.query_requirements import check_graph_format, describe_missing_data
+from assocnet.services.query_requirements import check_graph_format, describe_missing_data, describe_outdated_edges
 from assocnet.services.snapshot import Snapshot
 from assocnet.services.sufficiency import check_sufficiency
 
@@ -34,6 +35,8 @@ _QUERY_ANALYSES: dict[str, Analysis] = {
     "neighbours": "neighbours",
     "neighbours_only_in": "neighbours",
 }
+# Every other query needs pairs with a direction, unless it reads only external models.
+_UNDIRECTED_QUERIES = ("linked_words", "community_members", "degree_fits", "groups", "models", "substitutes")
 
 
 def run_query(context: AnalysisContext, options: QueryOptions) -> pd.DataFrame:
@@ -42,9 +45,14 @@ def run_query(context: AnalysisContext, options: QueryOptions) -> pd.DataFrame:
         raise InputError("A query sees the whole graph, whatever is selected. Run it on the whole network.")
     store = context.snapshot.store
     if not is_query_name(options.query):
+        context.remarks += filter(None, [describe_outdated_edges(context.snapshot, options.query)])
+        if (names := context.snapshot.undirected_names) and re.search("ASSOCIATES|RESPONSE", options.query):
+            context.remarks.append(f"{describe_undirected(names)} The direction of their edges is arbitrary.")
         return note_bootstrap_stability(context, store.query_dataframe(options.query, options.parameters))
     query = find_query(options.query)
     check_graph_format(context.snapshot, query)
+    if message := describe_outdated_edges(context.snapshot, query.text):
+        raise InputError(message)
     hidden_columns = _check_stored_analysis(context, query, options)
     values = parse_parameters(context, query, options.parameters or {})
     cypher = query.get_cypher(store.engine)
@@ -53,6 +61,8 @@ def run_query(context: AnalysisContext, options: QueryOptions) -> pd.DataFrame:
     if not context.snapshot.datasets:  # an embedded file of an earlier format lacks these RESPONSE properties
         cypher = re.sub(r"\be\.(count|asked)\b", "CASE WHEN false THEN 0 END", cypher)
     table = note_bootstrap_stability(context, store.query_dataframe(cypher, values))
+    if query.name == "degree_fits" and context.is_undirected:  # an earlier build stored the directed degrees too
+        table = table[table["degree"] == "total"].reset_index(drop=True)
     if not hidden_columns and table.isna().all().any():  # an empty table, or a column of nulls
         context.remarks += describe_missing_data(context.snapshot, query)
     return table.assign(**dict.fromkeys(hidden_columns, math.nan))
@@ -72,7 +82,7 @@ def parse_parameters(context: AnalysisContext, query: Query, arguments: Mapping[
 
 
 def _check_stored_analysis(context: AnalysisContext, query: Query, options: QueryOptions) -> tuple[str, ...]:
-    """Check the minimum of the analysis that `query` reads, and return the columns to leave null."""
+    """Check that the data allows the analysis that `query` reads, and return the columns to leave null."""
     snapshot = context.snapshot
     analysis = _QUERY_ANALYSES.get(query.name)
     if analysis == "neighbours":
@@ -80,6 +90,8 @@ def _check_stored_analysis(context: AnalysisContext, query: Query, options: Quer
         models = [snapshot.normalise_name(values[item.name]) for item in query.parameters if item.type == "model"]
         if all(model not in snapshot.built_models and snapshot.has_model(model) for model in models):
             return ()  # external models do not depend on the stimuli
+    if query.name not in _UNDIRECTED_QUERIES:
+        context.check_direction()
     try:
         if analysis:
             check_sufficiency(context, analysis, options.allow_few_stimuli)

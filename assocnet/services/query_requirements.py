@@ -3,10 +3,12 @@
 import re
 from typing import NamedTuple
 
+from assocnet.config.build import COOCCURRENCE_MARKER
 from assocnet.core.errors import InputError
 from assocnet.graph.migrations import ADDED_TABLES, list_missing_tables
 from assocnet.queries.catalogue import Query
 from assocnet.services.snapshot import Snapshot
+lazy from assocnet.analytics.themes.lists import find_merged_lists
 
 
 class Requirement(NamedTuple):
@@ -86,14 +88,31 @@ def check_graph_format(snapshot: Snapshot, query: Query) -> None:
         )
 
 
+def describe_outdated_edges(snapshot: Snapshot, cypher: str) -> str | None:
+    """Return a warning if `cypher` names CO_OCCURS edges that an earlier version counted across repeated lists."""
+    is_current = COOCCURRENCE_MARKER.items() <= snapshot.settings.items()
+    if is_current or "CO_OCCURS" not in cypher or not _has_match(snapshot, _WORD_EDGE.format("CO_OCCURS")):
+        return None
+    if snapshot.is_aggregated:  # the edges are a user's own
+        return None
+    answers = snapshot.get_responses(["position", "list_number"]).answers.dropna(subset="respondent")
+    answers = answers.assign(respondent=answers.groupby(["respondent", "stimulus"], observed=True).ngroup())
+    if answers.groupby("respondent")["list_number"].nunique().max() > 1 or find_merged_lists(answers).any():
+        return (
+            "An earlier version stored these CO_OCCURS edges, and merged each person's repeated lists, so their counts "
+            "are wrong. Run `assocnet build` again."
+        )
+    return None
+
+
 def describe_missing_data(snapshot: Snapshot, query: Query) -> list[str]:
     """Return a remark for each kind of data that `query` reads and the graph lacks."""
-
-    def has_match(pattern: str) -> bool:
-        return bool(snapshot.store.run_query(f"MATCH {pattern} RETURN 1 LIMIT 1")[1])
-
     return [
         f"The graph stores no {requirement.description}. The query {query.name} needs {requirement.remedy}."
         for requirement in REQUIREMENTS
-        if query.name in requirement.query_names and not has_match(requirement.pattern)
+        if query.name in requirement.query_names and not _has_match(snapshot, requirement.pattern)
     ]
+
+
+def _has_match(snapshot: Snapshot, pattern: str) -> bool:
+    return bool(snapshot.store.run_query(f"MATCH {pattern} RETURN 1 LIMIT 1")[1])

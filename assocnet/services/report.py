@@ -35,6 +35,7 @@ class NetworkResults(NamedTuple):
     pagerank_hubs: pd.DataFrame | None
     tree: Result[SiblingTree] | None
     caveats: list[str]
+    remarks: list[str]
 
 
 class PropertyResults(NamedTuple):
@@ -59,7 +60,8 @@ class ReportData(NamedTuple):
     status: pd.DataFrame
     cleaning: pd.DataFrame | None  # None for a selection, since the counts are those of the whole study
     has_ids: bool  # whether every answer has a respondent id
-    pairs: pd.DataFrame
+    pairs: pd.DataFrame | None  # None if they have no direction
+    remarks: list[str]  # on the norms, zones and co-occurrences
     stimuli: list[StimulusResults]  # empty for a study with many stimuli
     theme_remarks: list[str]
     properties: list[PropertyResults]
@@ -75,12 +77,15 @@ def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportDa
         context.find_attribute(attribute)
     check_output_path(options.path, options.force)
     runner = ReportRunner(context)
-    pairs = context.run_service(norms.get_norms, NormsOptions()).value
+    pairs = runner.try_service("the strengths of pairs", norms.get_norms, NormsOptions())
     cleaning = None if context.selection else study.get_cleaning_summary(context, options)
     counts = context.get_counts()
-    responses = None if context.snapshot.is_aggregated else context.get_responses(*context.snapshot.attribute_types)
+    column_names = ["list_number", *context.snapshot.attribute_types]
+    responses = None if context.snapshot.is_aggregated else context.get_responses(*column_names)
     has_few_stimuli = counts.is_stimulus.sum() <= MAX_FEW_STIMULI
-    stimuli = collect_stimuli(runner, pairs, has_multiple_answers(responses)) if has_few_stimuli else []
+    stimuli = collect_stimuli(runner, pairs.value, has_multiple_answers(responses)) if pairs and has_few_stimuli else []
+    results = filter(None, [pairs, *(result for item in stimuli for result in (item.zones, item.tree))])
+    remarks = [*dict.fromkeys(remark for result in results for remark in result.remarks)]
     has_themes = any(item.themes is not None for item in stimuli)
     property_results = _collect_properties(runner)
     network = _collect_network(runner, options, has_few_stimuli)
@@ -95,7 +100,7 @@ def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportDa
         "hubs": network.pagerank_hubs is not None,
         "siblings": network.tree,
     }
-    fitting_analyses = list_fitting_analyses(counts, responses)
+    fitting_analyses = list_fitting_analyses(counts, responses, context.is_undirected)
     return ReportData(
         build=context.snapshot.build,
         datasets=context.snapshot.datasets,
@@ -107,7 +112,8 @@ def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportDa
         status=study.get_status(context, options),
         cleaning=cleaning,
         has_ids=responses is not None and bool(responses.answers["respondent"].notna().all()),
-        pairs=pairs[pairs["count"] > 1].nlargest(_ROW_COUNT, "low"),
+        pairs=pairs.value[pairs.value["count"] > 1].nlargest(_ROW_COUNT, "low") if pairs else None,
+        remarks=remarks,
         stimuli=stimuli,
         theme_remarks=runner.remarks.get(THEMES, []) if has_themes else [],
         properties=property_results,
@@ -119,20 +125,22 @@ def collect_report(context: AnalysisContext, options: ReportOptions) -> ReportDa
 
 
 def _collect_properties(runner: ReportRunner) -> list[PropertyResults]:
-    context = runner.context
-    snapshot = context.snapshot
+    snapshot = runner.context.snapshot
     names = [*snapshot.answer_measures, *snapshot.word_properties]
     if len(names) > _MAX_PROPERTIES:
         reason = f"the report has the first {_MAX_PROPERTIES}, and `properties` gives any"
         runner.record_omission(f"{len(names) - _MAX_PROPERTIES:,} of {len(names):,} properties", reason)
     results = []
     for name in names[:_MAX_PROPERTIES]:
-        result = context.run_service(properties.summarise_property_table, PropertyOptions(name=name))
+        result = runner.try_service(f"mean {name}", properties.summarise_property_table, PropertyOptions(name=name))
+        if not result:
+            continue
         table = result.value.dropna(subset="mean")
         if table.empty:
             runner.record_omission(f"mean {name}", "too few answers have a value")
         else:
-            results.append(PropertyResults(name, snapshot.word_properties.get(name), table, result.withheld_note))
+            note = " ".join(filter(None, [result.withheld_note, *result.remarks]))
+            results.append(PropertyResults(name, snapshot.word_properties.get(name), table, note))
     return results
 
 
@@ -157,13 +165,21 @@ def _collect_network(runner: ReportRunner, options: ReportOptions, has_few_stimu
     summary = run_analysis(
         "network structure", "network", structure.get_network_summary, NetworkOptions(undirected=True)
     )
-    fit = run_analysis("the power-law fit", "powerlaw", structure.fit_degrees, PowerLawOptions())
+    fit_options = PowerLawOptions(degree="total") if context.is_undirected else PowerLawOptions()
+    fit = run_analysis("the power-law fit", "powerlaw", structure.fit_degrees, fit_options)
     pagerank = run_analysis("PageRank", "hubs", structure.find_hubs, HubsOptions(by="pagerank", top=_ROW_COUNT))
     tree = run_analysis("sibling groups", "siblings", siblings.grow_network_tree, NetworkTreeOptions())
     if tree and tree.value.get_groups().empty:
         tree = None
         runner.record_omission("sibling groups", "no words are similar enough")
     degree = summary and context.run_service(structure.find_hubs, HubsOptions(by="degree", top=_ROW_COUNT))
+    remarks = [remark for result in (summary, fit, pagerank, tree) if result for remark in result.remarks]
     return NetworkResults(
-        summary, fit, degree.value if degree else None, pagerank.value if pagerank else None, tree, caveats
+        summary,
+        fit,
+        degree.value if degree else None,
+        pagerank.value if pagerank else None,
+        tree,
+        caveats,
+        [*dict.fromkeys(remarks)],
     )

@@ -1,7 +1,7 @@
 """Run the report's analyses, and record those for which there is too little data."""
 
 from assocnet.config.options import Options
-from assocnet.core.errors import AssocnetError, FewStimuliError, InsufficientDataError
+from assocnet.core.errors import AssocnetError, FewStimuliError, InsufficientDataError, UndirectedDataError
 from assocnet.services.context import AnalysisContext, Service
 from assocnet.services.result import Result
 
@@ -20,20 +20,17 @@ class ReportRunner:
 
     def try_service[O: Options, T](self, analysis: str | None, service: Service[O, T], options: O) -> Result[T] | None:
         """Return the service's result, or None if there is too little data. Record that unless `analysis` is None."""
-
-        def run_with_remarks(context: AnalysisContext, resolved_options: O) -> T:
-            if analysis:
-                self.remarks[analysis] = context.remarks
-            return service(context, resolved_options)
-
         try:
-            return self.context.run_service(run_with_remarks, options)
+            result = self.context.run_service(service, options)
         except InsufficientDataError as error:
-            if analysis:
-                self.record_omission(
-                    analysis, error.reason if isinstance(error, FewStimuliError) else format_error(error)
-                )
+            if analysis and isinstance(error, FewStimuliError | UndirectedDataError):
+                self.record_omission(analysis, error.reason)
+            elif analysis:
+                self.record_omission(analysis, format_error(error))
             return None
+        if analysis:
+            self.remarks[analysis] = list(result.remarks)
+        return result
 
 
 def format_error(error: AssocnetError) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from assocnet.config.build import FILES_KEY
+from assocnet.config.build import FILES_KEY, UNDIRECTED_KEY
 from assocnet.core.errors import AssocnetError, InputError, UnknownNameError
 from assocnet.core.messages import OptionRef
 from assocnet.core.selection import POSITION, Selection
@@ -21,7 +21,8 @@ from assocnet.graph.schema import Graph
 from assocnet.graph.store import Row, Store
 lazy from assocnet.analytics.numerics.threads import map_in_threads
 lazy from assocnet.core.datasets import STORED_COLUMNS, expand_answers
-lazy from assocnet.core.responses import Counts, Responses
+lazy from assocnet.core.direction import is_undirected
+lazy from assocnet.core.responses import DATASET, Counts, Responses
 
 _CACHE_SIZE = 16
 _MAX_ATTEMPTS = 5
@@ -65,7 +66,10 @@ class Snapshot:
         return build.get_cached(("positions", positions), lambda: PositionSnapshot(build, positions))
 
     def get_cached[T](self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Return the value for `key` from a least-recently-used cache. The caller must not modify it."""
+        """Return the value for `key` from a least-recently-used cache. The caller must not modify it.
+
+        If `compute` can add remarks to a context, use `AnalysisContext.get_cached_value`, which keeps them.
+        """
         self._cache[key] = self._cache.pop(key) if key in self._cache else compute()
         if len(self._cache) > _CACHE_SIZE:
             del self._cache[next(iter(self._cache))]
@@ -119,6 +123,24 @@ class Snapshot:
             return counts
         singletons = self.store.read_nodes("Word", ["omitted_singletons"]).column(0)
         return replace(counts, inherited_singletons=singletons.to_numpy())
+
+    @cached_property
+    def undirected_names(self) -> list[str]:
+        """The data sets whose pairs have no direction. A study without data sets has the name "".
+
+        An earlier build did not record this, so its aggregated counts are examined.
+        """
+        if UNDIRECTED_KEY in self.settings:
+            records = self.datasets or {"": self.settings}
+            return [name for name, record in records.items() if record[UNDIRECTED_KEY]]
+        if self.is_aggregated:
+            return [""] if not self.settings.get("corpus") and is_undirected(self.counts) else []
+
+        def count_pairs(name: str) -> Counts:
+            responses = self.get_responses()
+            return responses.count_weighted((responses.answers[DATASET] == name).to_numpy(np.int64))
+
+        return [name for name in self.aggregated_datasets if is_undirected(count_pairs(name))]
 
     def has_responses(self, column_names: Iterable[str]) -> bool:
         """Return whether the answers are in memory with the named columns."""

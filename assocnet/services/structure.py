@@ -1,6 +1,5 @@
 """Network measures: summary statistics, degree fits, hubs, communities, chains and spreading activation."""
 
-import logging
 import os
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -19,7 +18,7 @@ from assocnet.config.structure import (
     PowerLawOptions,
     SpreadOptions,
 )
-from assocnet.core.errors import FewStimuliError, InputError
+from assocnet.core.errors import FEW_STIMULI_ADVICE, FewStimuliError, InputError
 from assocnet.core.files import PathLike, expand_single_pattern
 from assocnet.core.messages import Message, OptionRef
 from assocnet.services.context import AnalysisContext
@@ -33,18 +32,20 @@ lazy from assocnet.analytics.structure.communities import (
     compute_modularity,
     detect_communities,
 )
-lazy from assocnet.analytics.structure.graphs import compute_degrees, select_subgraph, symmetrise_counts
+lazy from assocnet.analytics.structure.graphs import compute_degrees, drop_direction, select_subgraph, symmetrise_counts
 lazy from assocnet.analytics.structure.hubs import compute_expected_degrees, compute_hub_scores
 lazy from assocnet.analytics.structure.summary import describe_network
 lazy from assocnet.analytics.structure.walks import Chain, find_chains, spread_activation
 lazy from assocnet.core.responses import Counts, Responses
 lazy from assocnet.loaders.resources.side_tables import read_counts
 
-log = logging.getLogger(__name__)
-
 _LABEL_WORD_COUNT = 6
 _PATH_COLUMNS = ("path_length", "diameter", "random_path_length", "small_world")
 _CLUSTERING_COLUMNS = ("clustering", "random_clustering")
+_SAMPLE_SIZE_REMARK = (
+    "These measures depend strongly on the number of answers, so a difference from another selection or from the "
+    "whole study may only reflect their sizes. Compare only samples of equal size."
+)
 # Degrees and strength are plain counts, and have no minimum.
 _HUB_ANALYSES: dict[str, Analysis] = {
     "pagerank": "hubs",
@@ -70,19 +71,23 @@ def get_network_summary(context: AnalysisContext, options: NetworkOptions) -> pd
         _check_graph(context, "network", options)
     except FewStimuliError as error:
         row |= dict.fromkeys(_PATH_COLUMNS + _CLUSTERING_COLUMNS)
-        note = f"{note} {error.reason}"
-        log.warning(Message(t"No path lengths or clustering: {error.message}"))
+        note = f"{note} There are no path lengths or clustering. {error.reason}"
+        context.advice.append(FEW_STIMULI_ADVICE)
     else:
         is_allowed = options.allow_few_stimuli or is_allowed_by_build(context, "network")
         is_representative = is_component_representative(int(row["component_nodes"] or 0), counts, options.undirected)
         if row["path_length"] is None or not (is_representative or is_allowed):
             row |= dict.fromkeys(_PATH_COLUMNS)
             note = f"{note} That is too few for a path length of the graph."
-            advice = t"" if options.undirected else t" Try {OptionRef('undirected', True)}."
-            log.warning(Message(t"There is no path length: the largest component is too small.{advice}"))
+            if not options.undirected:
+                context.advice.append(Message(t"Try {OptionRef('undirected', True)}."))
         else:
             note = "" if row["component_nodes"] == row["nodes"] else f"{note} Path lengths are of that component."
-    return pd.DataFrame([{name: np.nan if value is None else value for name, value in row.items()} | {"note": note}])
+    if context.is_undirected:
+        row["reciprocity"] = None
+    context.remarks += filter(None, [note, _SAMPLE_SIZE_REMARK if context.selection else ""])
+    values = {name: np.nan if value is None else value for name, value in row.items()}
+    return pd.DataFrame([values | {"note": " ".join(context.remarks)}])
 
 
 def fit_degrees(context: AnalysisContext, options: PowerLawOptions) -> LabelledFit:
@@ -106,14 +111,16 @@ def find_hubs(context: AnalysisContext, options: HubsOptions) -> pd.DataFrame:
         _check_graph(context, _HUB_ANALYSES[measure], options)
     word_count = context.snapshot.build["words"]
     top = min(options.top or word_count, word_count)
-    if options.graph == "all" and measure != "betweenness" and not context.selection and not options.group:
+    needs_symmetry = measure in _HUB_ANALYSES and context.is_undirected
+    is_stored = options.graph == "all" and measure != "betweenness" and not needs_symmetry
+    if is_stored and not context.selection and not options.group:
         cypher = f"""MATCH (w:Word) WHERE w.{measure} IS NOT NULL
             RETURN w.text AS word, w.{measure} AS score ORDER BY score DESC, word LIMIT $top"""
         if len(stored_scores := context.snapshot.store.query_dataframe(cypher, {"top": top})):
             return stored_scores
 
     def rank_words(counts: Counts, sample_size: int | None = None) -> pd.DataFrame:
-        graph = select_subgraph(counts, options.graph)
+        graph = select_subgraph(drop_direction(counts) if needs_symmetry else counts, options.graph)
         table = pd.DataFrame({"word": graph.words})
         if measure == "betweenness":
             table["score"], table["method"] = compute_betweenness(graph.links, options.seed, options.sources)
@@ -152,7 +159,10 @@ def find_communities(context: AnalysisContext, options: CommunitiesOptions) -> p
 def list_chains(context: AnalysisContext, options: PathOptions) -> list[Chain]:
     """Return the shortest and the strongest chain of associations between two words."""
     source, target = map(context.find_word_code, (options.source, options.target))
-    return find_chains(context.get_counts(), source, target, options.undirected)
+    if not context.is_undirected:
+        return find_chains(context.get_counts(), source, target, options.undirected)
+    chains = find_chains(drop_direction(context.get_counts()), source, target, undirected=True)
+    return [chain._replace(arrows=["–"] * len(chain.arrows)) for chain in chains]
 
 
 def tabulate_chains(chains: list[Chain]) -> pd.DataFrame:

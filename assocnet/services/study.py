@@ -14,7 +14,7 @@ from assocnet.core.selection import Selection
 from assocnet.core.text import fold_variants
 from assocnet.services.context import AnalysisContext
 from assocnet.services.exclusions import mask_count
-lazy from assocnet.analytics.structure.graphs import to_networkx
+lazy from assocnet.analytics.structure.graphs import to_networkx, to_undirected_networkx
 lazy from assocnet.pipeline.history import read_history
 
 _SIZE_COLUMNS = ("answers", "respondents", "stimuli", "words", "pairs")
@@ -45,7 +45,8 @@ def get_status(context: AnalysisContext, options: Options) -> pd.DataFrame:
     if context.selection:
         sizes = context.get_counts().get_sizes() | {"respondents": context.get_responses().respondent_count}
     row = {"build_id": build["id"], **{name: sizes.get(name) for name in _SIZE_COLUMNS}}
-    return pd.DataFrame([row | {"finished_at": build["finished_at"]}]).astype({"respondents": "Int64"})
+    table = pd.DataFrame([row | {"finished_at": build["finished_at"]}]).astype({"respondents": "Int64"})
+    return table.assign(stimuli=pd.array([None], "Int64")) if context.is_undirected else table
 
 
 def get_history(context: AnalysisContext, options: Options) -> pd.DataFrame:
@@ -71,8 +72,10 @@ def list_cleaning_counts(record: Mapping[str, Any]) -> list[dict[str, Any]]:
 def list_answers(context: AnalysisContext, options: Options) -> pd.DataFrame:
     """Return a row for each selected answer, with its respondent's attributes and its measures."""
     names = [*context.snapshot.attribute_types, *context.snapshot.answer_measures]
-    responses = context.get_responses("position", "raw", *names)
-    table = responses.answers[["respondent", "stimulus", "position", "reaction", "raw", *names]]
+    responses = context.get_responses("list_number", "position", "raw", *names)
+    table = responses.answers[["respondent", "stimulus", "list_number", "position", "reaction", "raw", *names]]
+    if table["list_number"].isna().all():
+        table = table.drop(columns="list_number")
     table = table.sort_values(list(table.columns), ignore_index=True)
     table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
     return table.assign(**{end: responses.words[table[end]] for end in ("stimulus", "reaction")})
@@ -96,6 +99,6 @@ def count_group_sizes(context: AnalysisContext, options: GroupSizesOptions) -> p
     return groups.agg(respondents="nunique", answers="size").rename_axis("value").reset_index()
 
 
-def create_networkx_graph(context: AnalysisContext, options: Options) -> nx.DiGraph:
+def create_networkx_graph(context: AnalysisContext, options: Options) -> nx.Graph:
     """Return the selection's network as a NetworkX graph."""
-    return to_networkx(context.get_counts())
+    return (to_undirected_networkx if context.is_undirected else to_networkx)(context.get_counts())

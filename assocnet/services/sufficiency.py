@@ -1,13 +1,9 @@
 """Apply the minimums of `analytics/sufficiency.py` to a selection, whether its results are stored or computed."""
 
-import logging
-
 from assocnet.analytics.sufficiency import Analysis, describe_insufficiency, is_always_sufficient
 from assocnet.core.errors import FewStimuliError
 from assocnet.services.context import AnalysisContext
 lazy from assocnet.core.responses import Counts
-
-log = logging.getLogger(__name__)
 
 _SETTING = "allow_few_stimuli"  # absent from the builds that predate the minimums
 
@@ -44,8 +40,8 @@ def check_sufficiency(
     normed_counts: Counts | None = None,
     graph: str = "normed",
 ) -> None:
-    """Raise FewStimuliError if the data is insufficient. If the option or the build allows that, log a warning."""
+    """Raise FewStimuliError if the data is insufficient. If the option or the build allows that, add a remark."""
     if reason := find_insufficiency(context, analysis, normed_counts, graph):
         if not allow_few_stimuli and not is_allowed_by_build(context, analysis):
             raise FewStimuliError(reason)
-        log.warning("The result may be an artefact. %s", reason)
+        context.remarks.append(f"The result may be an artefact. {reason}")

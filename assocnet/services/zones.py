@@ -10,6 +10,7 @@ from assocnet.core.errors import InputError, InsufficientDataError, UnknownNameE
 from assocnet.core.messages import OptionRef
 from assocnet.services.context import AnalysisContext
 from assocnet.services.exclusions import format_size
+lazy from assocnet.analytics.themes.lists import index_lists
 lazy from assocnet.analytics.themes.zones import classify_zones
 lazy from assocnet.core.responses import DATASET, Responses
 
@@ -29,7 +30,7 @@ def select_stimulus(context: AnalysisContext, text: str | None, requirement: str
     """
     if context.snapshot.is_aggregated:
         raise InsufficientDataError(f"{requirement}, and this graph holds only aggregated counts.")
-    responses = context.get_responses("position")
+    responses = context.get_responses("position", "list_number")
     if names := context.snapshot.aggregated_datasets:
         is_aggregated = responses.answers[DATASET].isin(names).to_numpy()
         if is_aggregated.all():
@@ -50,6 +51,12 @@ def select_stimulus(context: AnalysisContext, text: str | None, requirement: str
     return stimulus, responses
 
 
+def has_repeated_lists(responses: Responses) -> bool:
+    """Return whether a respondent has several lists among the answers to one stimulus."""
+    answers = responses.answers.dropna(subset="respondent")
+    return bool(index_lists(answers).max(initial=-1) >= (responses.respondent_count or 0))
+
+
 def compute_zones(context: AnalysisContext, options: ZonesOptions) -> StimulusAnalysis:
     """Return the zone of each frequent reaction, with the minimum count and the two cuts."""
     requirement = "Zones need the positions of several answers from each person"
@@ -60,6 +67,10 @@ def compute_zones(context: AnalysisContext, options: ZonesOptions) -> StimulusAn
             t"with {OptionRef('respondent')} or {OptionRef('position')}."
         )
     table, min_count, count_cut, position_cut = classify_zones(responses.answers, options.min_count)
+    if has_repeated_lists(responses):
+        context.remarks.append(
+            "Some people gave several lists. Zones count the answers of every list, so those people have more weight."
+        )
     attrs = {
         "stimulus": stimulus,
         "respondents": responses.respondent_count,

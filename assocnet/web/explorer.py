@@ -85,6 +85,9 @@ def _compute_view(manager: SnapshotManager, name: str, arguments: Arguments, is_
         for part in [parts] if isinstance(parts, dict) else parts:
             values.update(part)
         values.setdefault("note", context.service_note or context.note)
+        shown_text = " ".join(value for value in values.values() if isinstance(value, str))
+        further_remarks = [remark for remark in context.all_remarks if remark not in shown_text]
+        values["note"] = " ".join(filter(None, [values["note"], *further_remarks]))
 
     try:
         manager.retry_on_rebuild(collect_values)

@@ -6,7 +6,13 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
-from assocnet.core.errors import AssocnetError, FewStimuliError, UnknownNameError, fold_for_matching
+from assocnet.core.errors import (
+    AssocnetError,
+    FewStimuliError,
+    UndirectedDataError,
+    UnknownNameError,
+    fold_for_matching,
+)
 from assocnet.core.messages import Message, OptionRef
 from assocnet.core.text import normalise_text
 
@@ -38,8 +44,9 @@ def format_message(message: Message, control_labels: Mapping[str, str]) -> str:
 
 def render_error(error: AssocnetError, control_labels: Mapping[str, str], arguments: Mapping[str, str]) -> Markup:
     """Return the error as HTML. A suggestion links to the URL `arguments` with the unknown name replaced."""
-    if isinstance(error, FewStimuliError):
-        links = (_LINK.format(f"/{name}", name.title()) for name in ("stimulus", "groups"))
+    if isinstance(error, FewStimuliError | UndirectedDataError):
+        names = ("stimulus", "groups") if isinstance(error, FewStimuliError) else ("word", "path")
+        links = (_LINK.format(f"/{name}", name.title()) for name in names)
         return Markup("{} The screens that fit such a study are {} and {}.").format(error.reason, *links)
     if isinstance(error, UnknownNameError):
         keys = [key for key, value in arguments.items() if _fold_argument(value) == _fold_argument(error.name)]

@@ -220,6 +220,15 @@ def test_ego_network_matches_networkx(demo, pairs):
     assert_rows_equal(demo.query("ego_network", word="cat"), expected, "stimulus reaction answers forward")
 
 
+def test_linked_words_matches_the_counts_in_both_directions(demo, pairs):
+    links = pairs[(pairs["stimulus"] == "cat") != (pairs["reaction"] == "cat")]
+    words = links["stimulus"].where(links["reaction"] == "cat", links["reaction"]).rename("word")
+    expected = (
+        links.groupby(words)["answers"].sum().reset_index().sort_values(["answers", "word"], ascending=[False, True])
+    )
+    assert_rows_equal(demo.query("linked_words", word="cat", top=1000), expected, "word answers")
+
+
 def test_degree_distribution_matches_networkx(demo, graph):
     histogram = pd.Series(dict(graph.in_degree)).value_counts().sort_index()
     expected = histogram.to_frame("words").reset_index(names="in_degree").query("in_degree >= 2")

@@ -10,10 +10,9 @@ from assocnet.analytics.numerics.weighting import replace_values
 from assocnet.core.responses import Counts, Responses
 
 MEASURES = ("same_top_reaction", "forward_correlation", "pair_jaccard", "word_jaccard", "edge_jaccard")
-_VOCABULARY_MEASURES = ["word_jaccard", "edge_jaccard"]  # these need the words of omitted singletons
+VOCABULARY_MEASURES = ["word_jaccard", "edge_jaccard"]  # these need the words of omitted singletons
 _MIN_SIZE_SHARE = 0.2  # a smaller set would need too long an extrapolation
 _MAX_SPLITS = 20
-_MIN_REVERSIBLE_PAIRS = 1_000  # with fewer, directed norms may have no reciprocal pair by chance
 _SPLIT_PAIR_BUDGET = 200_000  # a study with more pairs is split once
 
 
@@ -82,19 +81,13 @@ def estimate_ceiling(responses: Responses, other: Counts, rng: np.random.Generat
     whole, half = (special.logit(pd.DataFrame(rows).mean().clip(1e-6, 1 - 1e-6)) for rows in (part_rows, half_rows))
     ceiling = special.expit(whole - np.log2(shares[0]) * (whole - half))
     if is_truncated == [True, False]:
-        ceiling[_VOCABULARY_MEASURES] = np.nan
+        ceiling[VOCABULARY_MEASURES] = np.nan
     return ceiling
 
 
 def combine_ceilings(ceilings: Sequence[pd.Series]) -> pd.Series:
     """Return the geometric mean of the known ceilings, as in the correction of a correlation for attenuation."""
     return np.exp(np.log(pd.DataFrame(ceilings)).mean())
-
-
-def is_undirected(counts: Counts) -> bool:
-    """Return whether many pairs join two stimuli but none is listed in both directions, as in an undirected list."""
-    links = counts.links.sign()
-    return counts.is_stimulus[links.indices].sum() >= _MIN_REVERSIBLE_PAIRS and not links.multiply(links.T).nnz
 
 
 def list_top_reactions(counts: Counts, stimuli: np.ndarray) -> tuple[pd.Index, np.ndarray]:

@@ -32,12 +32,26 @@ def symmetrise_counts(counts: Counts) -> sparse.csr_array:
     return (counts.links + counts.links.T).tocsr()
 
 
+def drop_direction(counts: Counts) -> Counts:
+    """Return counts in which each word evokes every word that it is linked to."""
+    return Counts(counts.words, symmetrise_counts(counts))
+
+
 def compute_degrees(counts: Counts, kind: str) -> np.ndarray:
     """Return each word's `in`, `out` or `total` degree. A reciprocal pair counts once in the total degree."""
     if kind == "in":
         return np.bincount(counts.links.indices, minlength=len(counts.words))
     links = counts.links if kind == "out" else symmetrise_counts(counts)
     return np.diff(links.indptr).astype(np.int64)
+
+
+def to_undirected_networkx(counts: Counts) -> nx.Graph:
+    """Return a graph whose edges have `count` and `weight`, which are both the sum over the two directions."""
+    graph = nx.Graph()
+    pairs = (sparse.triu(counts.matrix) + sparse.tril(counts.matrix, k=-1).T).tocoo()
+    edges = zip(counts.words[pairs.row], counts.words[pairs.col], pairs.data.tolist(), strict=True)
+    graph.add_edges_from((word, other, {"weight": count, "count": count}) for word, other, count in edges)
+    return graph
 
 
 def to_networkx(counts: Counts) -> nx.DiGraph:

@@ -1,4 +1,4 @@
-"""The pairs of reactions that one respondent gives to one stimulus, and their maximum spanning tree."""
+"""The pairs of reactions that stand in one list of answers to a stimulus, and their maximum spanning tree."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from scipy import sparse
 lazy import networkx as nx
 
 from assocnet.analytics.numerics.codes import cross_tabulate
+from assocnet.analytics.themes.lists import index_lists
 from assocnet.analytics.themes.zones import select_frequent
 from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
@@ -25,20 +26,23 @@ class CooccurrenceCounts(NamedTuple):
 
 
 def count_cooccurrences(answers: pd.DataFrame, min_count: int | None) -> CooccurrenceCounts:
-    """Count the respondents of each pair in one stimulus's `answers`, which have `respondent` and `reaction`.
+    """Count the respondents who have each pair in one list. A pair in several of a person's lists counts once.
 
-    `reaction` is the more frequent of a pair. Ties are ordered by `jaccard`, then by the ranks of the two reactions.
+    `answers` are those to one stimulus, and have `respondent`, `reaction` and any `list_number`. `reaction` is the
+    more frequent of a pair. Ties are ordered by `jaccard`, then by the ranks of the two reactions.
     """
-    answers = answers[["respondent", "reaction"]].dropna().drop_duplicates()
-    counts, min_count = select_frequent(answers.groupby("reaction").size(), min_count)
+    answers = answers[["respondent", "reaction"]].assign(list=index_lists(answers)).dropna().drop_duplicates()
+    entries = answers.drop_duplicates(["respondent", "reaction"])
+    counts, min_count = select_frequent(entries.groupby("reaction").size(), min_count)
     counts = counts.sort_values(ascending=False, kind="stable")
-    answers = answers[answers["reaction"].isin(counts.index)]
-    respondent_codes = pd.factorize(answers["respondent"])[0]
-    _check_pair_count(np.bincount(respondent_codes), len(counts))
-    incidence = cross_tabulate(respondent_codes, counts.index.get_indexer(answers["reaction"]), len(counts))
-    products = sparse.triu(incidence.T @ incidence, k=1)
+    products = sparse.triu(_count_pair_respondents(answers[answers["reaction"].isin(counts.index)], counts.index), k=1)
     rows, columns = products.coords
-    jaccard = products.data / (counts.to_numpy()[rows] + counts.to_numpy()[columns] - products.data)
+    # The union is of people, among whom one can give both reactions in different lists.
+    shared_counts = products.data
+    if len(rows) and answers["list"].nunique() > answers["respondent"].nunique():
+        entries = entries[entries["reaction"].isin(counts.index)]
+        shared_counts = _count_pair_respondents(entries.assign(list=entries["respondent"]), counts.index)[rows, columns]
+    jaccard = products.data / (counts.to_numpy()[rows] + counts.to_numpy()[columns] - shared_counts)
     pairs = pd.DataFrame(
         {
             "reaction": counts.index[rows],
@@ -49,6 +53,21 @@ def count_cooccurrences(answers: pd.DataFrame, min_count: int | None) -> Cooccur
     )
     order = np.lexsort((columns, rows, -jaccard, -products.data))
     return CooccurrenceCounts(pairs.iloc[order].reset_index(drop=True), counts, min_count)
+
+
+def _count_pair_respondents(answers: pd.DataFrame, reactions: pd.Index) -> sparse.csr_array:
+    """Return the number of respondents who have both of two `reactions` in one list. `answers` has no duplicate."""
+    list_codes = pd.factorize(answers["list"])[0]
+    reaction_codes = reactions.get_indexer(answers["reaction"])
+    _check_pair_count(np.bincount(list_codes), len(reactions))
+    incidence = cross_tabulate(list_codes, reaction_codes, len(reactions))
+    respondent_codes, respondents = pd.factorize(answers["respondent"])
+    if len(respondents) == incidence.shape[0]:
+        return incidence.T @ incidence
+    # An entry is a respondent and one of their reactions. Its companions are the reactions of the lists that have it.
+    entry_codes, entry_keys = pd.factorize(respondent_codes * len(reactions) + reaction_codes)
+    companions = (cross_tabulate(entry_codes, list_codes, incidence.shape[0]) @ incidence).sign()
+    return cross_tabulate(np.arange(len(entry_keys)), entry_keys % len(reactions), len(reactions)).T @ companions
 
 
 def find_tree_rows(pairs: pd.DataFrame, batch_size: int = _TREE_BATCH_EDGES) -> list[int]:

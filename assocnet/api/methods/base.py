@@ -59,6 +59,7 @@ def _recompute_for_file[O: Options, T](
             context.selection == network._selection and context.snapshot.build["id"] == result.attrs["build_id"]
         )
         if is_same_sample and not (shows_groups and "min_group" in options.get_fields()):
+            context.remarks += result.remarks
             return result.value
         try:
             return service(context, resolved_options)

@@ -22,6 +22,7 @@ class DatasetMethods(NetworkBase):
             that set's population. `ceiling` is their geometric mean. The measures are `shared_stimuli`; among those,
             `same_top_reaction`, Pearson's `forward_correlation` on the shared pairs, and `pair_jaccard`; then the
             `word_jaccard` of the whole vocabularies, and the `edge_jaccard` of undirected edges among shared words.
+            If a set has no direction, only these last two are given.
 
         Raises
         ------

@@ -115,7 +115,8 @@ class StudyMethods(NetworkBase):
         Returns
         -------
         pandas.DataFrame
-            `respondent`, `stimulus`, `position`, `reaction`, the text as typed (`raw`), and each attribute.
+            `respondent`, `stimulus`, `position`, `reaction`, the text as typed (`raw`), and each attribute. If
+            people gave repeated lists, there is also a `list_number`.
 
         Raises
         ------
@@ -162,13 +163,14 @@ class StudyMethods(NetworkBase):
         return self._get_table(study.count_group_sizes, GroupSizesOptions.from_arguments(locals()))
 
     @uses_options()
-    def to_networkx(self) -> nx.DiGraph:
+    def to_networkx(self) -> nx.Graph:
         """Convert the network to NetworkX.
 
         Returns
         -------
         networkx.DiGraph
-            Nodes have `is_stimulus`. Edges have `count`, `forward`, and `weight`, which equals `count`.
+            Nodes have `is_stimulus`. Edges have `count`, `forward`, and `weight`, which equals `count`. Data
+            without a direction gives a `networkx.Graph`, with `count` and `weight` only.
 
         Examples
         --------

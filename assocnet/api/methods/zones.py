@@ -57,7 +57,7 @@ class ZoneMethods(NetworkBase):
     def count_cooccurrences(
         self, stimulus: str | None = None, min_count: int | None = None, tree: bool = False, ordered: bool = False
     ) -> pd.DataFrame:
-        """Count the people who gave both of two reactions to a stimulus.
+        """Count the people who gave both of two reactions to a stimulus in one list.
 
         Returns
         -------
@@ -68,7 +68,8 @@ class ZoneMethods(NetworkBase):
             With `ordered`, `reaction` is the first answer and `other` the second. `respondents` of the `first_total`
             people who began with `reaction` went on with `other`, as did `baseline` of the other `baseline_total`.
             `expected` and `p_value` come from a one-sided exact test that allows for people not repeating a word.
-            The Benjamini-Hochberg `q_value` counts every candidate pair, including those that nobody gave.
+            The Benjamini-Hochberg `q_value` counts every candidate pair, including those that nobody gave. Of a
+            person's repeated lists, the test uses the earliest.
 
         Raises
         ------

@@ -16,7 +16,7 @@ _MIN_COMPLETE_SHARE = 0.9  # of the combinations of a list and a value, for an a
 
 
 def mark_waves(entries: pd.DataFrame, cleaning_log: CleaningLog) -> pd.DataFrame:
-    """Add the column `repetition` if an attribute, such as a wave, divides respondents' answers to a stimulus."""
+    """Add the column `repetition` if an attribute, such as a wave, or a restart of the positions divides lists."""
     if "repetition" in entries:
         return entries
     respondents = entries["respondent"].array.codes
@@ -28,7 +28,45 @@ def mark_waves(entries: pd.DataFrame, cleaning_log: CleaningLog) -> pd.DataFrame
         if (has_id & (last_codes[respondents] != column.codes)).any() and _is_wave(entries[has_id], name):
             cleaning_log.add_note(f"Each value of {name} has its own lists of answers, so positions restart in each.")
             return entries.assign(repetition=column)
+    if "position" in entries and (list_indices := _find_restarts(entries)).any():
+        cleaning_log.add_note("Some respondents' positions restart for one stimulus, so each run is a list of its own.")
+        labels = [*map(str, range(list_indices.max() + 1))]
+        return entries.assign(repetition=categorical.create_from_codes(list_indices, labels))
     return entries
+
+
+def number_lists(repetitions: pd.Categorical) -> np.ndarray:
+    """Return each entry's list number, from 1. Digits sort as numbers.
+
+    >>> number_lists(pd.Categorical(["day 10", "day 2", "day 1"])).tolist()
+    [3, 2, 1]
+    """
+    repetitions = categorical.remove_unused_categories(repetitions)
+    padded = categorical.map_values(repetitions, lambda text: re.sub(r"\d+", lambda match: match[0].zfill(20), text))
+    return padded.codes.astype(np.int32) + 1
+
+
+def _find_restarts(entries: pd.DataFrame) -> np.ndarray:
+    """Return each entry's list, from 0, where a respondent's rows for a stimulus form ascending runs of positions.
+
+    All runs must start at the same position. Other answers have list 0.
+    """
+    respondents, stimuli = entries["respondent"].array.codes, entries["cue"].array
+    keys = respondents.astype(np.int64) * (len(stimuli.categories) + 1) + stimuli.codes
+    positions = entries["position"].to_numpy()
+    is_start = (positions == positions.min(initial=1)) & (respondents >= 0) & (stimuli.codes >= 0)
+    start_keys = np.sort(keys[is_start])
+    list_indices = np.zeros(len(entries), np.int32)
+    if not len(repeated_keys := start_keys[1:][start_keys[1:] == start_keys[:-1]]):
+        return list_indices
+    rows = np.flatnonzero(np.isin(keys, repeated_keys))
+    rows = rows[np.lexsort([entries["line"].to_numpy()[rows], entries["file"].array.codes[rows]])]
+    table = pd.DataFrame({"key": keys[rows], "position": positions[rows], "is_start": is_start[rows]})
+    steps = table.groupby("key")["position"].diff()
+    table["is_regular"] = np.where(table["is_start"], steps != 0, steps > 0)
+    groups = table.groupby("key")
+    list_indices[rows] = (groups["is_start"].cumsum() - 1) * groups["is_regular"].transform("all")
+    return list_indices
 
 
 def _is_wave(entries: pd.DataFrame, name: str) -> bool:

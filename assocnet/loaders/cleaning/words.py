@@ -204,3 +204,13 @@ def _apply_corrections(
     codes = reactions.set_categories(categories).codes.astype(np.int32)
     codes[rows] = categories.get_indexer(pd.Index(new_words, dtype="str"))[pair_indices]
     return stimuli, categorical.create_from_codes(codes, categories)
+
+
+def encode_words(entries: pd.DataFrame) -> tuple[pd.Index, np.ndarray, np.ndarray]:
+    """Return the sorted vocabulary, and the index in it of each entry's stimulus and reaction."""
+    stimuli = categorical.remove_unused_categories(entries["cue"].array)
+    reactions = categorical.remove_unused_categories(entries["reaction"].array)
+    vocabulary = stimuli.categories.union(reactions.categories).sort_values()
+    stimulus_codes = vocabulary.get_indexer(stimuli.categories).astype(np.int32)[stimuli.codes]
+    reaction_codes = vocabulary.get_indexer(reactions.categories).astype(np.int32)[reactions.codes]
+    return vocabulary, stimulus_codes, reaction_codes

@@ -11,6 +11,7 @@ import pyarrow as pa
 lazy import networkx as nx
 
 from assocnet.core.errors import InputError, format_list
+from assocnet.core.messages import OptionRef
 from assocnet.loaders.formats.cells import format_cell
 from assocnet.loaders.formats.typed import convert_arrow_table
 
@@ -64,8 +65,8 @@ def _convert_graph(graph: nx.Graph) -> pd.DataFrame:
     """Return the `stimulus`, `reaction` and `count` of each edge. Parallel edges are summed."""
     if not graph.is_directed():
         raise InputError(
-            "The graph is undirected, so its edges have no stimulus and reaction. Pass a DiGraph, "
-            "or graph.to_directed() to count each edge in both directions."
+            t"The graph is undirected, so its edges have no stimulus and reaction. Pass graph.to_directed() with "
+            t"{OptionRef('directed', False)}."
         )
     edges = list(graph.edges(data=True))
     attribute = next((name for name in _COUNT_ATTRIBUTES if any(name in data for _, _, data in edges)), None)

@@ -228,10 +228,16 @@ def _is_permutation(sample: TableSample, index: int, lists: np.ndarray) -> bool:
     )
 
 
-def find_repetition(sample: TableSample, free_indices: list[int], respondent_index: int) -> int | None:
-    """Return the column, such as a session or a list number, that separates a respondent's lists for one stimulus."""
+def find_repetition(
+    sample: TableSample, free_indices: list[int], respondent_index: int, position_index: int | None
+) -> int | None:
+    """Return the column, such as a session or a list number, that separates a respondent's lists for one stimulus.
+
+    It explains why a respondent has one position several times or, without `position_index`, one reaction.
+    """
     keys = (respondent_index, sample.stimulus_index)
-    repeat_share = sample.compute_repeat_share(*keys, sample.reaction_index)
+    repeated_index = sample.reaction_index if position_index is None else position_index
+    repeat_share = sample.compute_repeat_share(*keys, repeated_index)
     if repeat_share < 0.05:
         return None
     lists = sample.compute_groups(*keys)
@@ -239,9 +245,9 @@ def find_repetition(sample: TableSample, free_indices: list[int], respondent_ind
     for index in free_indices:
         sublists = sample.compute_groups(index, *keys)[order]
         sublist_count = sample.count_distinct(index, *keys)
-        is_contiguous = np.count_nonzero(np.diff(sublists)) + 1 == sublist_count
-        explains_repeats = sample.compute_repeat_share(index, *keys, sample.reaction_index) < repeat_share / 4
-        if is_contiguous and explains_repeats and 2 * sublist_count <= sample.row_count:
+        is_separated = position_index is not None or np.count_nonzero(np.diff(sublists)) + 1 == sublist_count
+        explains_repeats = sample.compute_repeat_share(index, *keys, repeated_index) < repeat_share / 4
+        if is_separated and explains_repeats and 2 * sublist_count <= sample.row_count:
             return index
     return None
 

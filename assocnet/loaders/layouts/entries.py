@@ -271,5 +271,5 @@ def _explode_cells(entries: pd.DataFrame, answers_by_category: list[list[str]], 
     if "position" in entries:
         entries = entries.sort_values("position", kind="stable")
     entries = entries.reset_index(drop=True)
-    group_keys = [group_column, "stimulus"]
+    group_keys = [name for name in (group_column, "stimulus", "repetition") if name in entries]
     return entries.assign(position=entries.groupby(group_keys, observed=True).cumcount() + 1)

@@ -248,8 +248,10 @@ class _RoleAssignment:
         if "position" not in self.roles and self.free_indices:
             index = answer_roles.find_position(self.sample, self.free_indices, respondent_index)
             self._assign_role("position", index, "it numbers each respondent's answers to a stimulus")
-        if "position" not in self.roles and self.free_indices and respondent_index is not None:
-            index = answer_roles.find_repetition(self.sample, self.free_indices, respondent_index)
+        if self.free_indices and respondent_index is not None:
+            position_index = self.roles.get("position")
+            index = answer_roles.find_repetition(self.sample, self.free_indices, respondent_index, position_index)
             self._assign_role("repetition", index, "it separates a respondent's repeated lists; positions restart")
+        if "position" not in self.roles and self.free_indices and respondent_index is not None:
             index = answer_roles.find_sequence(self.sample, self.free_indices, respondent_index)
             self._assign_role("sequence", index, "it gives the order of each respondent's answers")

@@ -9,8 +9,13 @@ from assocnet.output.plots.figure import COLOURS, Plot
 _STIMULUS_COUNT = 15
 
 
-def plot_agreement(measures: pd.DataFrame, stimuli: pd.DataFrame, names: list[str]) -> Plot:
-    """Plot the two tables of an `Agreement` of the data sets `names`."""
+def plot_agreement(measures: pd.DataFrame, stimuli: pd.DataFrame | None, names: list[str]) -> Plot:
+    """Plot the two tables of an `Agreement` of the data sets `names`. Undirected data has no `stimuli`."""
+    if stimuli is None:
+        figure = Plot(figsize=(6, 2.2), layout="constrained")
+        figure.suptitle(f"{' and '.join(names)}, without regard to direction", fontsize=11, parse_math=False)
+        _draw_measures(figure.add_subplot(), measures)
+        return figure
     figure = Plot(figsize=(10, 5.2), layout="constrained")
     panels = figure.subplot_mosaic([["measures", "stimuli"], ["distances", "stimuli"]])
     figure.suptitle(f"{' and '.join(names)}: {len(stimuli):,} shared stimuli", fontsize=11, parse_math=False)
@@ -28,7 +33,8 @@ def plot_agreement(measures: pd.DataFrame, stimuli: pd.DataFrame, names: list[st
 
 def _draw_measures(axes: Axes, measures: pd.DataFrame) -> None:
     labels = measures["measure"].str.replace("_", " ").str.replace("jaccard", "Jaccard")
-    axes.barh(labels, measures["ceiling"], 0.75, color="0.83", label="ceiling")
+    if measures["ceiling"].notna().any():
+        axes.barh(labels, measures["ceiling"], 0.75, color="0.83", label="ceiling")
     axes.barh(labels, measures["value"], 0.35, color=COLOURS[0], label="observed")
     axes.set_xlim(min(0, *measures["value"].fillna(0)), 1)
     axes.invert_yaxis()

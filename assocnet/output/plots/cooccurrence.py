@@ -40,7 +40,7 @@ def plot_tree(tree: pd.DataFrame, reaction_counts: pd.Series, stimulus: str, sum
         if reaction not in forest:
             forest.add_edges_from(nx.bfs_edges(graph, reaction))
     positions, width, height = _lay_out_forest(forest, labels)
-    legend = "Numbers: people who gave both reactions. Font size: people who gave the reaction. Colour: community."
+    legend = "Numbers: people who listed both together. Font size: people who gave the reaction. Colour: community."
     figure, axes = create_canvas(width, height, f"Co-occurrence tree of “{stimulus}”", f"{summary} {legend}")
     communities = dict(zip(tree["reaction"], tree["community"], strict=True))
     communities |= dict(zip(tree["other"], tree["other_community"], strict=True))

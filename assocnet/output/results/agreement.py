@@ -45,7 +45,8 @@ class Agreement(ResultView):
 
     @override
     def _create_plot(self, options: PlotOptions) -> Plot:
-        return plot_agreement(self.table, self.stimuli, list(self._value.responses))
+        stimuli = None if self._value.undirected_names else self.stimuli
+        return plot_agreement(self.table, stimuli, list(self._value.responses))
 
     def _repr_html_(self) -> str:
         return self._render_html(plot=self.plot(), table=self.table)

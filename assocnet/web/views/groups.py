@@ -33,6 +33,10 @@ def show_groups(context: AnalysisContext, arguments: Arguments) -> Iterator[Valu
         return
     attribute = comparison_details.summarise_attribute(context, arguments["by"])
     yield {"attribute": attribute}
+    names = [arguments[side] for side in SIDES if side in arguments] or attribute.values
+    if context.is_undirected and attribute.name == DATASET and len(names) == 2:
+        yield _describe_agreement(context, *names) | {"note": ""}
+        return
     options = _parse_options(attribute.name, arguments)
     result = _run_comparison(context, options)
     comparison = result.value
@@ -51,7 +55,7 @@ def show_groups(context: AnalysisContext, arguments: Arguments) -> Iterator[Valu
     if attribute.name == DATASET and len(comparison.tests.groups) == 2:
         yield _describe_agreement(context, *comparison.tests.groups)
     word = arguments.get("word", comparison.table["stimulus"].iloc[0])
-    values = context.snapshot.get_cached(
+    values = context.get_cached_value(
         ("groups view", repr(options), word, context.file_min_group), lambda: _describe_stimulus(context, result, word)
     )
     yield values

@@ -24,12 +24,13 @@ def show_neighbours(context: AnalysisContext, arguments: Arguments) -> Iterator[
         "is_calibrated": embeddings.has_calibrated_stability(context),
     }
     if "all" in selected_models:
+        context.check_direction()
         check_sufficiency(context, "neighbours", allow_few_stimuli=False)
     if "word" not in arguments:
         return
     word = context.snapshot.find_word(arguments["word"], allow_external=True)["text"]
     tables = [_get_neighbours(context, word, model) for model in selected_models]
-    values: Values = {"word": word, "note": context.note or context.service_note}  # only a group's query withholds
+    values: Values = {"word": word, "note": context.withheld_note or context.service_note}  # a group's query withholds
     if len(tables) == 2 and not any(table.empty for table in tables):
         if attribute := _find_common_attribute(context, selected_models):
             try:

@@ -19,6 +19,7 @@ _SCREENS = {
     "compare": ("Group differences", "/groups"),
     "neighbours": ("Embedding neighbours", "/neighbours"),
     "siblings": ("Sibling groups", "/siblings"),
+    "path": ("Paths", "/path"),
 }
 
 
@@ -30,11 +31,11 @@ def show_overview(context: AnalysisContext, arguments: Arguments) -> Values:
         "note": "",
     }
     if guidance.has_few_stimuli:
-        values |= context.snapshot.get_cached("overview", lambda: _summarise_stimuli(context, guidance.has_themes))
+        values |= context.get_cached_value("overview", lambda: _summarise_stimuli(context, guidance.has_themes))
         if "stimulus" in arguments and (rows := values["tables"].get(arguments["stimulus"])) is not None:
             values["rows"] = describe_table(rows, stimulus=arguments["stimulus"])
         return values
-    return values | context.snapshot.get_cached("overview", lambda: _summarise_network(context))
+    return values | context.get_cached_value("overview", lambda: _summarise_network(context))
 
 
 def _summarise_stimuli(context: AnalysisContext, has_themes: bool) -> Values:
@@ -53,7 +54,7 @@ def _summarise_stimuli(context: AnalysisContext, has_themes: bool) -> Values:
 
 
 def _summarise_network(context: AnalysisContext) -> Values:
-    return {
-        "hubs": context.run_service(structure.find_hubs, HubsOptions(top=_NETWORK_ROW_COUNT)).value,
-        "pairs": run_named_query(context, "strongest_pairs", top=_NETWORK_ROW_COUNT),
-    }
+    hubs = context.run_service(structure.find_hubs, HubsOptions(top=_NETWORK_ROW_COUNT)).value
+    if context.is_undirected:
+        return {"hubs": hubs}
+    return {"hubs": hubs, "pairs": run_named_query(context, "strongest_pairs", top=_NETWORK_ROW_COUNT)}

@@ -28,16 +28,18 @@ def show_path(context: AnalysisContext, arguments: Arguments) -> Iterator[Values
     if not {"word", "target"} <= arguments.keys():
         return
     is_undirected = "undirected" in arguments
-    options = PairFeaturesOptions(word=arguments["word"], other=arguments["target"], undirected=is_undirected)
-    features = context.run_service(get_pair_features, options).value.to_dict("records")[0]
-    pair = {"source": features["word"], "target": features["other"]}
-    yield {
-        "measures": describe_table(_tabulate_measures(features), **pair),
-        "properties": describe_table(_tabulate_properties(features), **pair),
-        "shared_associates": features["shared_associates"],
-        "note": context.service_note,
-    }
-    chains = structure.list_chains(context, PathOptions(**pair, undirected=is_undirected))
+    words = [context.snapshot.find_word(arguments[key])["text"] for key in ("word", "target")]
+    pair = dict(zip(("source", "target"), words, strict=True))
+    if not context.is_undirected:
+        options = PairFeaturesOptions(word=pair["source"], other=pair["target"], undirected=is_undirected)
+        features = context.run_service(get_pair_features, options).value.to_dict("records")[0]
+        yield {
+            "measures": describe_table(_tabulate_measures(features), **pair),
+            "properties": describe_table(_tabulate_properties(features), **pair),
+            "shared_associates": features["shared_associates"],
+            "note": context.service_note,
+        }
+    chains = context.run_service(structure.list_chains, PathOptions(**pair, undirected=is_undirected)).value
     yield {"chain_list": chains, "chains": describe_table(structure.tabulate_chains(chains), **pair)}
 
 

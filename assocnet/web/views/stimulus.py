@@ -45,6 +45,7 @@ class _Subject(NamedTuple):
 
 
 def show_stimulus(context: AnalysisContext, arguments: Arguments) -> Iterator[Values]:
+    context.check_direction()
     properties = stimulus.list_properties(context)
     guidance = overview.get_guidance(context)
     yield {
@@ -64,11 +65,11 @@ def show_stimulus(context: AnalysisContext, arguments: Arguments) -> Iterator[Va
         subject = _Subject(context, stimulus.create_group_context(context, cells, group), word, cells, group)
     key = ("stimulus view", word, subject.group_label, subject.cells and context.file_min_group)
     yield {"group": subject.group, "group_label": subject.group_label}
-    yield context.snapshot.get_cached(key, lambda: _describe_answers(subject))
+    yield context.get_cached_value(key, lambda: _describe_answers(subject))
     if properties:
         name = find_property(context, arguments.get("property", properties[0]))
         yield {"property_name": name}
-        yield context.snapshot.get_cached(
+        yield context.get_cached_value(
             (*key, name), lambda: _try_part("properties", lambda: _describe_property(subject, name))
         )
 
@@ -83,13 +84,15 @@ def _try_part(name: str, describe: Callable[[], Values]) -> Values:
 
 def _describe_answers(subject: _Subject) -> Values:
     reactions = stimulus.list_reactions(subject.group_context, subject.word)
-    return {
+    values = {
         "statistics": stimulus.summarise_stimulus(subject.group_context, subject.word),
         "reactions": subject.describe_table(reactions),
         **_try_part("themes", lambda: _describe_themes(subject, reactions)),
         **_try_part("zones", lambda: _describe_zones(subject)),
         **_try_part("cooccurrence", lambda: _describe_tree(subject)),
     }
+    subject.context.service_remarks += subject.group_context.all_remarks
+    return values
 
 
 def _describe_themes(subject: _Subject, reactions: pd.DataFrame) -> Values:

@@ -15,6 +15,10 @@ from assocnet.web.views.common import Arguments, Values, run_named_query
 def show_word(context: AnalysisContext, arguments: Arguments) -> Values:
     if "word" not in arguments:
         return {}
+    if context.is_undirected:
+        word = context.snapshot.find_word(arguments["word"])["text"]
+        links = run_named_query(context, "linked_words", word=word, top=context.snapshot.build["words"])
+        return {"word": word, "links": describe_table(links, word=word)}
     associations = norms.get_word_associations(context, NeighbourhoodOptions(word=arguments["word"]))
     word = associations.word
     values = {

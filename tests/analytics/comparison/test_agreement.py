@@ -6,16 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from assocnet.analytics.comparison.agreement import is_undirected, measure_agreement
+from assocnet.analytics.comparison.agreement import measure_agreement
 from assocnet.analytics.comparison.singletons import restore_singletons
 from tests.helpers import make_counts
-
-
-def test_undirected_edge_list_is_detected():
-    dense = np.random.default_rng(0).poisson(1, (80, 80))
-    assert is_undirected(make_counts(np.triu(dense)))
-    assert not is_undirected(make_counts(dense))
-    assert not is_undirected(make_counts(np.triu(dense[:10, :10])))
 
 
 def compute_jaccard(first, second):

@@ -79,6 +79,29 @@ def test_pairs_and_tree_match_sets_and_networkx(seed):
     pd.testing.assert_frame_equal(compute_tree(shuffled_pairs), tree)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_repeated_lists_count_each_person_once(seed):
+    lists = simulate_lists(seed)
+    owners = np.random.default_rng(seed).integers(12, size=len(lists))
+
+    def find_people(*words):
+        return {owner for owner, items in zip(owners, lists, strict=True) if {*words} <= {*items}}
+
+    frequent = sorted((word for word in range(25) if len(find_people(word)) >= 2), key=lambda w: -len(find_people(w)))
+    expected = {
+        (a, b): (len(both), len(both) / len(find_people(a) | find_people(b)))
+        for a, b in itertools.combinations(frequent, 2)
+        if (both := find_people(a, b))
+    }
+    answers = to_answers(lists).rename(columns={"respondent": "list_number"})
+    answers = answers.assign(respondent=owners[answers["list_number"]]).sample(frac=1, random_state=seed)
+    pairs = count_cooccurrences(answers, 2).pairs
+    assert {(a, b): (count, jaccard) for a, b, count, jaccard in pairs.itertuples(index=False)} == expected
+
+    earliest = {owner: items[:2] for owner, items in zip(owners[::-1], lists[::-1], strict=True) if len(items) > 1}
+    assert pair_first_answers(answers).T.to_dict("list") == earliest
+
+
 def test_communities_separate_two_stars():
     lists = [[0, 1], [0, 2], [0, 3], [4, 5], [4, 6], [4, 7]] * 4 + [[0, 4]]
     tree = compute_tree(count_cooccurrences(to_answers(lists), 1).pairs)
