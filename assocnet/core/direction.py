@@ -5,8 +5,8 @@ import numpy as np
 from assocnet.core.responses import Counts
 
 _MIN_REVERSIBLE_LINKS = 1_000  # those whose reaction is also a stimulus
-# By chance alone. Real norms have many times more: association is far more often mutual than chance.
-_MIN_EXPECTED_RECIPROCAL_LINKS = 10
+# In a random graph with the same degrees. Real norms have many times more, because association tends to be mutual.
+_MIN_EXPECTED_RECIPROCAL_LINKS = 5
 
 
 def is_symmetric(counts: Counts) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from assocnet.analytics.norms.strengths import compute_strengths
-from assocnet.analytics.structure.graphs import compute_degrees, select_subgraph, symmetrise_counts
+from assocnet.analytics.structure.graphs import compute_degrees, drop_direction, select_subgraph, symmetrise_counts
 from assocnet.analytics.sufficiency import Analysis, describe_insufficiency
 from assocnet.config.build import BuildSettings, Stage
 from assocnet.core import limits
@@ -204,8 +204,10 @@ def _list_degree_kinds(study: Study) -> tuple[str, ...]:
 
 def _check_sufficiency(context: BuildContext, analysis: Analysis, counts: Counts, subject: str = "The study") -> None:
     """Raise FewStimuliError if `counts` are insufficient, unless the settings allow that or name the stage."""
-    if context.study.is_undirected and analysis in _DIRECTED_ANALYSES:
-        raise UndirectedDataError("the stored results would need pairs with a direction.")
+    if context.study.is_undirected:
+        if analysis in _DIRECTED_ANALYSES:
+            raise UndirectedDataError("the stored results would need pairs with a direction.")
+        counts = drop_direction(counts)
     if not context.is_corpus and (reason := describe_insufficiency(analysis, counts, subject)):
         if not context.settings.allow_few_stimuli and analysis not in context.settings.only:
             raise FewStimuliError(reason)

@@ -3,6 +3,7 @@
 from assocnet.analytics.sufficiency import Analysis, describe_insufficiency, is_always_sufficient
 from assocnet.core.errors import FewStimuliError
 from assocnet.services.context import AnalysisContext
+lazy from assocnet.analytics.structure.graphs import drop_direction
 lazy from assocnet.core.responses import Counts
 
 _SETTING = "allow_few_stimuli"  # absent from the builds that predate the minimums
@@ -23,7 +24,8 @@ def find_insufficiency(
     if analysis == "neighbours" and was_checked and str(selection) in snapshot.built_models:
         return None
     subject = f"The selection {selection}" if selection else "The study"
-    return describe_insufficiency(analysis, context.get_counts(), subject)
+    counts = drop_direction(context.get_counts()) if context.is_undirected else context.get_counts()
+    return describe_insufficiency(analysis, counts, subject)
 
 
 def is_allowed_by_build(context: AnalysisContext, analysis: Analysis) -> bool:

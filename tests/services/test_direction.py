@@ -18,7 +18,7 @@ from tests.helpers import get_address, get_error_message, make_counts
 
 
 def create_graph():
-    graph = nx.relabel_nodes(nx.powerlaw_cluster_graph(150, 9, 0.3, seed=0), "w{}".format)
+    graph = nx.relabel_nodes(nx.powerlaw_cluster_graph(170, 9, 0.3, seed=0), "w{}".format)
     counts = np.random.default_rng(0).integers(1, 30, graph.size()).tolist()
     nx.set_edge_attributes(graph, dict(zip(graph.edges, counts, strict=True)), "weight")
     return graph
@@ -80,7 +80,7 @@ def test_measures_match_networkx(network):
         "betweenness": nx.betweenness_centrality(GRAPH),
     }
     for measure, expected in expected_scores.items():
-        assert dict(network.hubs(measure, top=150)[["word", "score"]].values) == pytest.approx(expected), measure
+        assert dict(network.hubs(measure, top=170)[["word", "score"]].values) == pytest.approx(expected), measure
     assert nx.utils.edges_equal(network.to_networkx().edges(data="weight"), GRAPH.edges(data="weight"))
     assert network.query("MATCH ()-[a:ASSOCIATES]->() WHERE a.forward IS NOT NULL RETURN a.count").empty
 
