@@ -49,6 +49,7 @@ METHODS = [
         "false positives",
         partial(find_false_chains, allows_repetition=allows_repetition),
         tuple(name for name in SCENARIOS if name != "one answer"),
+        select=lambda cell: cell.share == 0.5,  # the test has no groups
         run_range=(200, 1000),
     )
     for description, allows_repetition in [("if words can repeat", True), ("if people avoid repetition", False)]
