@@ -20,7 +20,7 @@ ANALYSES = {
     "network": (lambda net: net.network(random=0), "no path lengths"),
     "selected network": (lambda net: net.where(gender="male").network(random=0), "equal size"),
     "hubs": (lambda net: net.hubs("pagerank", allow_few_stimuli=True), "artefact"),
-    "sibling tree": (lambda net: net.sibling_tree(thresholds=[0.5], allow_few_stimuli=True), "artefact"),
+    "sibling tree": (lambda net: net.sibling_tree(min_count=1, thresholds=[0.5], allow_few_stimuli=True), "artefact"),
     "pair": (lambda net: net.get_pair_features([("sea", "salt")]), "cosine is missing"),
     "properties": (lambda net: net.summarize_property("valence", text_model="simulated"), "are predicted"),
     "comparison": (lambda net: net.compare("gender", property="valence", text_model="simulated"), "are predicted"),
