@@ -30,7 +30,7 @@ def simulate_norms(
 def summarise_scenario(first: pd.DataFrame, second: pd.DataFrame, path: Path) -> tuple[dict[str, float], pd.DataFrame]:
     """Return the share of stimuli with p ≤ .05, the overall p-value and the mean distance; and the agreement."""
     with assocnet.build(db=path, dataset={"a": first, "b": second}, only="load", force=True) as network:
-        comparison = network.comparison("dataset", permutations=199)
+        comparison = network.comparison("dataset", permutations=199, one_answer_each=True)
         summary = {
             "p ≤ .05": (comparison.table["p_value"] <= 0.05).mean(),
             "overall p": comparison.overall["p_value"].item(),
@@ -39,16 +39,16 @@ def summarise_scenario(first: pd.DataFrame, second: pd.DataFrame, path: Path) ->
         return summary, network.compare_datasets("a", "b").set_index("measure").iloc[1:]
 
 
-def estimate_overall_rate(is_first_cut: bool, is_second_cut: bool, path: Path, run_count: int = 60) -> float:
-    """Return the share of runs with an overall p ≤ .05, for two samples of 150 answers to each of 200 stimuli."""
+def estimate_overall_rate(is_first_cut: bool, is_second_cut: bool, path: Path, run_count: int = 100) -> float:
+    """Return the share of runs with an overall p ≤ .05, for two samples of 150 answers to each of 50 stimuli."""
     rejections = 0
     for seed in range(10, 10 + 2 * run_count, 2):
         tables = {
-            "a": simulate_norms(200, 150, seed, is_first_cut),
-            "b": simulate_norms(200, 150, seed + 1, is_second_cut),
+            "a": simulate_norms(50, 150, seed, is_first_cut),
+            "b": simulate_norms(50, 150, seed + 1, is_second_cut),
         }
         with assocnet.build(db=path, dataset=tables, only="load", force=True) as network:
-            rejections += network.comparison("dataset", permutations=39).overall["p_value"].item() <= 0.05
+            rejections += network.comparison("dataset").overall["p_value"].item() <= 0.05
     return rejections / run_count
 
 

@@ -107,9 +107,8 @@ def run():
             measure_rejection_rates(rng, outcomes, design, effect, answer_count, 400, respondent_count)
             for answer_count, respondent_count in [(1, 400), (5, 100)]
         ]
-        print(
-            f"| {design} |", " | ".join(", ".join(f"{rate:.2f}" for rate in rates) for rates in cells), "|", flush=True
-        )
+        texts = [", ".join(f"{rate:.2f}" for rate in rates) for rates in cells]
+        print(f"| {design} |", " | ".join(texts), "|", flush=True)
     for effect in (0.1, 0.2, 0.3, 0.4):
         tests = [simulate_comparison(rng, effect=effect, permutation_count=None).tests for _ in range(40)]
         power = np.mean([table["q_value"][:5] <= 0.05 for table in tests])

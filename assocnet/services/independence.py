@@ -11,6 +11,8 @@ from assocnet.core.messages import OptionRef
 from assocnet.core.responses import DATASET, Responses
 from assocnet.services.context import AnalysisContext
 
+_MAX_MISCOUNTED_SHARE = 0.05  # of the stimuli; published norms have a few with more answers than people
+
 
 def exclude_dependent_answers(
     context: AnalysisContext, responses: Responses, group_codes: np.ndarray, has_one_answer_each: bool
@@ -52,7 +54,9 @@ def _check_first_answers(context: AnalysisContext, responses: Responses, dataset
     """Raise InsufficientDataError unless the positions, the numbers asked or the user identify first answers."""
     subject = "This study" if dataset is None else f"The data set {dataset}"
     if dataset in responses.unlisted:
-        if (responses.unlisted[dataset].answers < 0).any():
+        stimulus_counts = np.bincount(responses.answers["stimulus"][responses.answers[DATASET] == dataset])
+        unlisted = responses.unlisted[dataset].answers
+        if np.count_nonzero(unlisted < 0) > _MAX_MISCOUNTED_SHARE * np.count_nonzero(stimulus_counts):
             raise InsufficientDataError(
                 f"{subject} has more answers than people asked, and no respondent ids, so a test can't keep each "
                 "person's answers together. Build it from first answers, or from a row for each answer."

@@ -135,9 +135,11 @@ def test_agreement_command_lists_stimuli_and_plots(merged):
     assert "twice" in get_error_message("agreement", "norms", "NORMS", *db)
 
 
-def test_comparison_with_aggregated_counts_says_that_answers_are_independent(merged):
-    result = run_cli("compare", "--by", "dataset", "--permutations", 19, "--db", get_address(merged))
-    assert "must treat all answers as independent" in result.stderr
+def test_comparison_with_aggregated_counts_uses_first_answers_and_says_so(merged):
+    arguments = ["compare", "--by", "dataset", "--permutations", 19, "--db", get_address(merged)]
+    assert "data set edges has neither" in run_cli(*arguments).stderr
+    result = run_cli(*arguments, "--one-answer-each")
+    assert "each person counts with one answer" in result.stderr
     assert "--respondent" not in result.stderr
     comparison = merged.comparison("dataset", groups=["norms", "survey"], permutations=19)
     diversity = comparison.diversity.query("group == 'norms'").set_index("stimulus")
@@ -173,7 +175,7 @@ def test_large_survey_and_small_norms():
     norms = pd.concat([counts, pd.DataFrame({"cue": ["sea"], "response": "shell", "count": 500})])
     datasets = {"survey": survey, "norms": norms, "lists": simulate_lists()}
     with assocnet.build(db="test.db", dataset=datasets, only="load") as network:
-        test = network.compare("dataset", groups=["survey", "norms"], permutations=199).iloc[0]
+        test = network.compare("dataset", groups=["survey", "norms"], permutations=199, one_answer_each=True).iloc[0]
         assert (test["answers"], test["p_value"]) == (len(survey) + 150, 1 / 200)
         assert test["drivers"] == "norms: blue"
         zones = network.classify_zones("sea")

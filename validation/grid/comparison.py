@@ -131,10 +131,15 @@ def measure_share_intervals(studies: Studies) -> np.ndarray:
     return ((table["low"] <= expected) & (expected <= table["high"])).to_numpy()
 
 
+@functools.cache
+def _get_mean_value(scenario: str) -> float:
+    return get_populations(scenario)[1].groupby("person")["value"].mean().mean()
+
+
 def measure_bands(studies: Studies) -> np.ndarray:
     """The band of a constant mean value, at both ends and in the middle."""
     answers = apply_design(studies, "trend")[0].dropna(subset="value")
-    expected = studies.populations[1].groupby("person")["value"].mean().mean()
+    expected = _get_mean_value(studies.cell.scenario)
     trials = answers.groupby(["stimulus", "person", "group"], as_index=False)["value"].mean()
     trials = trials.assign(x=_AGES[trials["group"]], weight=1)
     fits = np.array(

@@ -15,7 +15,7 @@ import pandas as pd
 import assocnet
 from tests.helpers import DATA, POLITICS
 
-_POPULATION_SIZE = 100_000
+_POPULATION_SIZE = 400_000  # two populations of this size differ too little for a study to tell
 _MAX_POSITION = 8  # of a real list, for speed
 _WORD_COUNT = 300
 _THEME_COUNT = 6
@@ -40,7 +40,8 @@ def get_populations(scenario: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     if scenario in _SIMULATED:
         rng = np.random.default_rng(0)
         first, second = _SIMULATED[scenario]
-        return _simulate_population(rng, **first), _simulate_population(rng, **second)
+        population = _simulate_population(rng, **first)
+        return population, population if first == second else _simulate_population(rng, **second)
     answers = _read_survey(scenario).dropna(subset="reaction").query("position <= @_MAX_POSITION")
     reactions = answers["reaction"].map(
         {word: rank for rank, word in enumerate(answers["reaction"].value_counts().index)}

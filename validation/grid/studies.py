@@ -50,11 +50,12 @@ def draw_studies(cell: Cell, run_count: int, rng: np.random.Generator) -> Studie
     populations = get_populations(cell.scenario)
     tables = []
     for group, (population, size) in enumerate(zip(populations, cell.group_sizes, strict=True)):
-        offsets = np.append(0, np.cumsum(np.bincount(population["person"])))
-        sources = rng.integers(len(offsets) - 1, size=size * run_count)
-        counts = np.diff(offsets)[sources]
+        owners = population["person"].to_numpy()
+        sources = rng.integers(owners[-1] + 1, size=size * run_count)
+        starts = np.searchsorted(owners, sources)
+        counts = np.searchsorted(owners, sources, "right") - starts
         draws = np.repeat(np.arange(len(sources)), counts)
-        rows = np.arange(len(draws)) + np.repeat(offsets[sources] - (np.cumsum(counts) - counts), counts)
+        rows = np.arange(len(draws)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
         stimuli = draws // size
         persons = stimuli * cell.size + group * cell.group_sizes[0] + draws % size
         tables.append(population.iloc[rows].assign(stimulus=stimuli, person=persons, group=group))

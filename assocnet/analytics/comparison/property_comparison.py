@@ -12,6 +12,8 @@ from assocnet.analytics.comparison.base import StimulusComparison
 from assocnet.analytics.comparison.permutations import Statistic
 from assocnet.analytics.comparison.projection import Projection
 
+_MAX_BOUNDED_P_VALUE = 0.2  # a larger one decides nothing, and needs no fit
+
 
 class _Estimates(NamedTuple):
     """Group means, or a slope, for one stimulus."""
@@ -20,6 +22,7 @@ class _Estimates(NamedTuple):
     values: np.ndarray
     covariance: np.ndarray
     respondent_counts: np.ndarray
+    is_paired: bool
 
 
 class PropertyComparison(StimulusComparison):
@@ -31,7 +34,7 @@ class PropertyComparison(StimulusComparison):
         rows = []
         for stimulus, estimates in self._estimates.items():
             if stimuli is None or stimulus in stimuli:
-                margins = _compute_margins(np.diag(estimates.covariance), estimates.respondent_counts)
+                margins = _compute_margins(np.diag(estimates.covariance), estimates.respondent_counts - 1)
                 columns = estimates.groups, estimates.values, margins, estimates.respondent_counts
                 rows += [(stimulus, g, x, x - m, x + m, n) for g, x, m, n in zip(*columns, strict=True)]
         table = pd.DataFrame(rows, columns=["stimulus", "group", "mean", "low", "high", "respondents"])
@@ -42,16 +45,41 @@ class PropertyComparison(StimulusComparison):
     def estimate_distances(self) -> pd.DataFrame:
         """The absolute slope, or the highest mean less the lowest, with Bonferroni's correction for that choice."""
         rows = {}
-        for stimulus, (_, values, covariance, respondent_counts) in self._estimates.items():
-            contrast = np.sign(values)
-            if self.scores is None:
-                order = np.argsort(values)
-                contrast = np.eye(len(values))[order[-1]] - np.eye(len(values))[order[0]]
-            pair_count = max(special.comb(len(values), 2), 1)
-            size = respondent_counts[contrast != 0].min(initial=respondent_counts.max())
-            margin = _compute_margins(contrast @ covariance @ contrast, size, 0.05 / pair_count)
-            rows[stimulus] = contrast @ values + np.array([0, -margin, margin])
+        for stimulus, estimates in self._estimates.items():
+            difference, variance, degrees = self._compute_contrast(estimates)
+            pair_count = max(special.comb(len(estimates.values), 2), 1)
+            margin = _compute_margins(variance, degrees, 0.05 / pair_count)
+            rows[stimulus] = difference + np.array([0, -margin, margin])
         return pd.DataFrame.from_dict(rows, orient="index", columns=["distance", "low", "high"])
+
+    def _compute_contrast(self, estimates: _Estimates) -> tuple[float, np.ndarray, np.ndarray]:
+        """Return the distance, its variance and its degrees of freedom, which are Welch's for independent groups."""
+        _, values, covariance, respondent_counts, is_paired = estimates
+        contrast = np.sign(values)
+        if self.scores is None:
+            order = np.argsort(values)
+            contrast = np.eye(len(values))[order[-1]] - np.eye(len(values))[order[0]]
+        counts, variances = respondent_counts[contrast != 0], np.diag(covariance)[contrast != 0]
+        degrees = counts.min(initial=respondent_counts.max()) - 1
+        if not is_paired and degrees and variances.any():
+            degrees = variances.sum() ** 2 / np.sum(variances**2 / (counts - 1))
+        return contrast @ values, contrast @ covariance @ contrast, degrees
+
+    @override
+    def _run_tests(self) -> pd.DataFrame:
+        """A small p-value of two independent groups is at least that of Welch's test, so its interval excludes 0.
+
+        With about five people in the more variable group, the permutations alone reject too often.
+        """
+        tests = super()._run_tests()
+        p_values = tests["p_value"].to_dict()
+        for stimulus in tests.index[tests["p_value"] <= _MAX_BOUNDED_P_VALUE]:
+            estimates = self._fit_stimulus(stimulus)
+            if len(estimates.groups) == 2 and not estimates.is_paired:
+                difference, variance, degrees = self._compute_contrast(estimates)
+                t_value = difference / np.sqrt(max(float(variance), 1e-300))
+                p_values[stimulus] = np.fmax(p_values[stimulus], 2 * special.stdtr(degrees, -t_value))
+        return tests.assign(p_value=pd.Series(p_values))
 
     @override
     def _describe_drivers(self, stimuli: pd.Index) -> dict[str, str]:
@@ -65,18 +93,17 @@ class PropertyComparison(StimulusComparison):
 
     @override
     def _create_statistic(self) -> Statistic:
-        trial_units, trial_values = (self._trials[name].to_numpy() for name in ("unit", "value"))
-        values = np.zeros(len(trial_values))
-        for rows in self._trials.groupby("stimulus").indices.values():
-            units = trial_units[rows]
+        values = []
+        for units, _, trial_values in self._trials_by_stimulus.values():
             # A trial's spread must not include what its stratum and its covariates explain.
-            residuals = remove_covariates(
-                trial_values[rows, None], self._units.covariates[units], self._units.strata[units]
-            )[0][:, 0]
-            if (scale := residuals.std()) > 1e-12 * np.abs(trial_values[rows]).max():
-                values[rows] = residuals / scale
+            covariates, strata = self._units.covariates[units], self._units.strata[units]
+            residuals = remove_covariates(trial_values[:, None], covariates, strata)[0][:, 0]
+            scale = residuals.std()
+            values.append(residuals / scale if scale > 1e-12 * np.abs(trial_values).max() else 0 * residuals)
         design = self._create_design(self._trials["row"].to_numpy())
-        return Projection(design, self._get_predictors(self._units.groups), self._units.covariates, values)
+        return Projection(
+            design, self._get_predictors(self._units.groups), self._units.covariates, np.concatenate(values)
+        )
 
     @cached_property
     def _trials(self) -> pd.DataFrame:
@@ -87,15 +114,19 @@ class PropertyComparison(StimulusComparison):
         return by_trial.agg({"value": "mean", "person": "first", "row": "first"})
 
     @cached_property
-    def _estimates(self) -> dict[int, _Estimates]:
+    def _trials_by_stimulus(self) -> dict[int, list[np.ndarray]]:
+        """The `unit`, `person` and `value` of each stimulus's trials."""
         columns = [self._trials[name].to_numpy() for name in ("unit", "person", "value")]
-        return {
-            stimulus: self._fit_stimulus(*(column[rows] for column in columns))
-            for stimulus, rows in self._trials.groupby("stimulus").indices.items()
-        }
+        by_stimulus = self._trials.groupby("stimulus").indices
+        return {stimulus: [column[rows] for column in columns] for stimulus, rows in by_stimulus.items()}
 
-    def _fit_stimulus(self, units: np.ndarray, persons: np.ndarray, values: np.ndarray) -> _Estimates:
+    @cached_property
+    def _estimates(self) -> dict[int, _Estimates]:
+        return {stimulus: self._fit_stimulus(stimulus) for stimulus in self._trials_by_stimulus}
+
+    def _fit_stimulus(self, stimulus: int) -> _Estimates:
         """Fit by least squares. The covariance is clustered by person, with the HC2 correction for leverage."""
+        units, persons, values = self._trials_by_stimulus[stimulus]
         groups, codes, counts = np.unique(self._units.groups[units], return_inverse=True, return_counts=True)
         predictors = np.eye(len(groups))[codes] if self.scores is None else self.scores[groups[codes], None]
         strata = self._units.strata[units]
@@ -106,7 +137,8 @@ class PropertyComparison(StimulusComparison):
         coefficients = weights @ adjusted[:, -1]
         persons = pd.factorize(persons)[0]
         leverages = (basis**2).sum(axis=1) + (adjusted[:, :-1] * weights.T).sum(axis=1)
-        if persons.max() + 1 == len(persons):  # in a paired design, a stratum's mean takes nothing from its cluster
+        is_paired = persons.max() + 1 < len(persons)
+        if not is_paired:  # in a paired design, a stratum's mean takes nothing from its cluster
             strata = pd.factorize(strata)[0]
             leverages += 1 / np.bincount(strata)[strata]
         inflation = 1 / np.sqrt(np.maximum(1 - leverages, 1e-6))
@@ -121,8 +153,8 @@ class PropertyComparison(StimulusComparison):
             groups = groups[:1]
             counts = persons.max(keepdims=True) + 1
         influences = np.array([np.bincount(persons, row) for row in influences])
-        return _Estimates(groups, coefficients, influences @ influences.T, counts)
+        return _Estimates(groups, coefficients, influences @ influences.T, counts, is_paired)
 
 
-def _compute_margins(variances: np.ndarray, respondent_counts: np.ndarray, alpha: float = 0.05) -> np.ndarray:
-    return special.stdtrit(respondent_counts - 1, 1 - alpha / 2) * np.sqrt(np.maximum(variances, 0))
+def _compute_margins(variances: np.ndarray, degrees: np.ndarray, alpha: float = 0.05) -> np.ndarray:
+    return special.stdtrit(degrees, 1 - alpha / 2) * np.sqrt(np.maximum(variances, 0))

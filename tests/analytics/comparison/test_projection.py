@@ -103,9 +103,8 @@ def test_property_of_two_groups_matches_scipy():
     exact = stats.permutation_test((first, second), lambda a, b: a.mean() - b.mean(), n_resamples=np.inf)
     assert row.p_value == pytest.approx(exact.pvalue, abs=0.01)
     assert row.distance == pytest.approx(abs(first.mean() - second.mean()))
-    assert row.high - row.distance == pytest.approx(
-        stats.t.ppf(0.975, 7) * np.hypot(stats.sem(first), stats.sem(second))
-    )
+    welch = stats.ttest_ind(*sorted((first, second), key=np.mean, reverse=True), equal_var=False)
+    assert (row.low, row.high) == pytest.approx(welch.confidence_interval())
     for means, sample in zip(comparison.list_drivers().itertuples(), (first, second), strict=True):
         assert (means.low, means.high) == pytest.approx(stats.ttest_1samp(sample, 0).confidence_interval())
 
@@ -118,6 +117,14 @@ def test_property_of_unequal_groups_matches_the_permutation_of_welchs_t():
     expected = stats.ttest_ind(first, second, equal_var=False, method=stats.PermutationMethod(rng=rng))
     assert row.p_value == pytest.approx(expected.pvalue, abs=0.02)
     assert row.low < 0 < 0.1 < row.p_value
+
+
+def test_property_of_a_tiny_variable_group_is_not_significant_beside_an_interval_that_holds_zero():
+    rng = np.random.default_rng(0)
+    first, second = stats.zscore(rng.normal(size=5)) * 3 + 3.9, stats.zscore(rng.normal(size=15))
+    row = compare_values(np.append(first, second), 1 * (np.arange(20) >= 5), np.arange(20)).table.iloc[0]
+    assert row.p_value == pytest.approx(stats.ttest_ind(first, second, equal_var=False).pvalue)
+    assert row.low < 0 < 0.05 < row.p_value
 
 
 def test_paired_property_matches_scipy():
