@@ -45,9 +45,7 @@ def pytest_collection_modifyitems(items):
         return not uses_server, uses_server and "data" in item.fixturenames  # a real data set takes long to delete
 
     items.sort(key=get_rank)
-    # Otherwise the collector traverses every imported module, again and again.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000)  # otherwise the collector traverses every imported module, again and again
 
 
 @pytest.fixture(scope="session", autouse=True)

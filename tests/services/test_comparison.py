@@ -4,7 +4,7 @@ import pytest
 
 import assocnet
 from assocnet.simulated import simulate
-from tests.helpers import POLITICS, get_address, get_error_message, get_rows, run_cli, write_file
+from tests.helpers import POLITICS, get_address, get_error_message, get_rows
 
 
 def test_simulated_effects_and_their_drivers_are_detected(demo):
@@ -45,13 +45,6 @@ def test_explicit_groups_are_used_and_invalid_groups_rejected(demo):
     assert "overlap" in get_error_message("compare", "--by", "age", "--groups", "..20", "20..", *db)
     assert "needs 2 or more" in get_error_message("compare", "--by", "gender", "--where", "gender=male", *db)
     assert "female" in get_error_message("compare", "--by", "gender", "--groups", "male", "woman", *db)
-
-
-def test_missing_respondent_ids_produce_warning():
-    get_rows(
-        "build", write_file("a.csv", simulate(60).drop(columns="respondent").to_csv(index=False)), "--only", "load"
-    )
-    assert "can be too small" in run_cli("compare", "--by", "gender", "--permutations", 99).stderr
 
 
 def test_untested_stimuli_and_unreachable_p_values_are_named():

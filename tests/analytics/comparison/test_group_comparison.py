@@ -72,7 +72,7 @@ def test_p_values_match_exhaustive_permutation(seed, stratum):
     rng = np.random.default_rng(seed)
     stratum = np.array(stratum)
     person = np.arange(12) % 6
-    reaction = rng.integers(3, size=12)
+    reaction = rng.random((6, 3)).argsort(axis=1)[:, :2].T.ravel()  # two different ones for each person
     label = np.array([0, 0, 1, 1, 2, 0])
     orders = [list(order) for order in itertools.permutations(range(6)) if (stratum[list(order)] == stratum).all()]
     labellings = {tuple(label[order]) for order in orders}
