@@ -1,7 +1,7 @@
 """`themes` beside a plain version with pandas and NetworkX, in CPU seconds over all threads.
 
 The plain version links the same reactions, and clusters them once, and again for each half of as many splits. It has no
-ensemble, null model of positions or map. Both must recover the planted themes of a simulated study.
+ensemble, null model of positions, shuffled lists or map. Both must recover the planted themes of a simulated study.
 """
 
 import time
@@ -12,7 +12,7 @@ import pandas as pd
 
 import assocnet
 from assocnet.analytics.themes.theme_links import LAG_WEIGHTS
-from assocnet.analytics.themes.theme_model import SPLIT_COUNT
+from assocnet.analytics.themes.theme_stability import SPLIT_COUNT
 from assocnet.simulated.themes import simulate_themes
 from benchmarks.harness import DATA, print_timings, time_call
 from tests.helpers import POLITICS

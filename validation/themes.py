@@ -1,21 +1,26 @@
-"""Themes against people's categories of animals, against planted themes, and on shuffled lists."""
+"""Themes against people's categories of animals and planted themes, in subsamples, and under other random numbers."""
 
 import functools
 import importlib.util
-import time
+import itertools
+from unittest import mock
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import adjusted_rand_score
 
-from assocnet.analytics.themes.discovery import compute_mean_stability, list_answers, tabulate_themes
+from assocnet.analytics.themes import discovery
+from assocnet.analytics.themes.discovery import list_answers, tabulate_themes
 from assocnet.config.reading import ReadOptions
 from assocnet.loaders.resources.text_model import encode_texts
 from assocnet.loaders.study import load_study
+from assocnet.simulated.survey import simulate_survey
 from assocnet.simulated.themes import simulate_themes
 from tests.helpers import DATA, POLITICS
 
 TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 SEED_COUNT = 5
+SUBSAMPLE_COUNT = 20
 _MIN_LISTS = 5
 
 
@@ -40,7 +45,7 @@ def list_planted_categories(answers: pd.DataFrame) -> pd.DataFrame:
 def find_themes(answers: pd.DataFrame, seed: int = 0, text_model: str | None = None) -> pd.DataFrame:
     """Return the themes of one stimulus's answers, indexed by reaction."""
     codes, words = answers["reaction"].factorize(sort=True)
-    coded = answers.reindex(columns=["list_number", "position"])
+    coded = answers.reindex(columns=["list_number", "position", "valence"])
     coded = coded.assign(stimulus=0, reaction=codes, unit=answers["respondent"].factorize(sort=True)[0])
     encode = functools.partial(encode_texts, text_model) if text_model else None
     table = tabulate_themes(coded, words, seed, encode)
@@ -67,18 +72,78 @@ def shuffle_answers(answers: pd.DataFrame, keeps_positions: bool, seed: int = 0)
     return answers.assign(reaction=groups.transform(np.random.default_rng(seed).permutation))
 
 
+def resample_themes(answers: pd.DataFrame, seed_count: int, text_model: str | None = None) -> list[pd.DataFrame]:
+    """Return the product's themes, and then those that other values of its constant seed would give."""
+    results = []
+    for offset in range(seed_count):
+        with mock.patch.object(discovery, "RESAMPLING_SEED", discovery.RESAMPLING_SEED + offset):
+            results.append(find_themes(answers, text_model=text_model))
+    return results
+
+
 def measure_design(answers: pd.DataFrame, categories: pd.DataFrame, text_model: str | None = None) -> dict[str, float]:
-    """Return the means over seeds, and the score's range."""
-    results = [find_themes(answers, seed, text_model) for seed in range(SEED_COUNT)]
+    """Return the product's figures, and the score's mean and range over values of the constant seed."""
+    results = resample_themes(answers, SEED_COUNT, text_model)
     scores = [score_themes(themes, answers, categories) for themes in results]
     return {
-        "score": np.mean(scores),
+        "score": scores[0],
+        "mean": np.mean(scores),
         "min": min(scores),
         "max": max(scores),
-        "themes": np.mean([themes["theme"].nunique() for themes in results]),
-        "word stability": np.mean([themes["stability"].mean() for themes in results]),
-        "answer stability": np.mean([compute_mean_stability(themes, ["stimulus"]).item() for themes in results]),
+        "themes": results[0]["theme"].nunique(),
+        "unassigned": 1 - results[0]["count"].sum() / len(answers),
+        "stability": results[0]["stability"].mean(),
     }
+
+
+def compute_agreement(answers: pd.DataFrame, results: list[pd.DataFrame]) -> float:
+    """Return the mean adjusted Rand index of `results`, over the answers that have a theme in either of two."""
+    labels = [answers["reaction"].map(themes["theme"]).fillna(0).to_numpy() for themes in results]
+    pairs = [np.stack(pair)[:, np.any(pair, axis=0)] for pair in itertools.combinations(labels, 2)]
+    return float(np.mean([adjusted_rand_score(*pair) for pair in pairs]))
+
+
+def measure_power(stimuli: list[pd.DataFrame], respondent_count: int) -> str:
+    """Return the share of subsamples of `stimuli` that show a theme, and their median number of themes."""
+    rng = np.random.default_rng(0)
+    theme_counts = []
+    for answers in itertools.islice(itertools.cycle(stimuli), SUBSAMPLE_COUNT):
+        respondents = rng.permutation(np.unique(answers["respondent"]))[:respondent_count]
+        theme_counts.append(find_themes(answers[answers["respondent"].isin(respondents)])["theme"].nunique())
+    return f"{np.mean(np.array(theme_counts) > 0):.2f} ({np.median(theme_counts):g})"
+
+
+def read_politics_stimuli() -> list[pd.DataFrame]:
+    responses = load_study([DATA / "politics-survey/qualtrics.csv"], ReadOptions(**POLITICS)).responses
+    answers = list_answers(responses).rename(columns={"unit": "respondent"})
+    return [rows.assign(reaction=responses.words[rows["reaction"]]) for _, rows in answers.groupby("stimulus")]
+
+
+def print_power(politics: list[pd.DataFrame]) -> None:
+    spanish = pd.read_csv(DATA / "spanish-survey/terminos.csv").dropna()
+    spanish = spanish.rename(columns={"id": "respondent", "orden": "position", "palabra": "reaction"})
+    demo = simulate_survey().melt(["respondent", "location"], var_name="position", value_name="reaction")
+    studies = {
+        "politics, 3 answers": [answers.query("position <= 3") for answers in politics],
+        "politics, 5 answers": [answers.query("position <= 5") for answers in politics],
+        "politics, all answers": politics,
+        "Spanish": [rows for _, rows in spanish.groupby("estimulo") if rows["respondent"].nunique() > 200],
+        "animals, 5 answers": [read_animal_lists().query("position <= 5")],
+        "demo survey": [demo.assign(position=demo["position"].str[-1].astype(int))],
+        "planted, 4 answers": [simulate_themes(6, 15, 1000, 4, 0.5)],
+    }
+    for name, stimuli in studies.items():
+        sizes = [size for size in (30, 50, 100, 200) if size < stimuli[0]["respondent"].nunique()]
+        print(name, {size: measure_power(stimuli, size) for size in sizes}, flush=True)
+
+
+def print_agreement(politics: list[pd.DataFrame]) -> None:
+    for name, stimuli in {"five": [answers.query("position <= 5") for answers in politics], "all": politics}.items():
+        indices = []
+        for answers in stimuli:
+            first, second = resample_themes(answers, 2)
+            indices.append([compute_agreement(answers, [first, other]) for other in (find_themes(answers, 1), second)])
+        print(f"Politics, {name} positions: two seeds, two values of the constant", np.mean(indices, axis=0).round(2))
 
 
 def run() -> None:
@@ -96,16 +161,12 @@ def run() -> None:
         answers = simulate_themes(theme_count, 15, respondents, list_length, persistence)
         name = f"simulated: {theme_count} themes, {respondents} lists of {list_length}, persistence {persistence}"
         rows[name] = measure_design(answers, list_planted_categories(answers))
-    for name in ("animals", "animals, five answers"):
-        rows[f"{name}, shuffled"] = measure_design(shuffle_answers(designs[name], False), categories)
-        rows[f"{name}, shuffled within positions"] = measure_design(shuffle_answers(designs[name], True), categories)
     if importlib.util.find_spec("sentence_transformers"):
         designs["animals, each answer alone"] = animals.assign(respondent=animals.index, position=1)
         rows |= {
             f"{name}, text model": measure_design(table, categories, TEXT_MODEL) for name, table in designs.items()
         }
     print(pd.DataFrame(rows).T.round(2).to_string())
-    responses = load_study([DATA / "politics-survey/qualtrics.csv"], ReadOptions(**POLITICS)).responses
-    start = time.process_time()
-    tabulate_themes(list_answers(responses), responses.words, 0)
-    print(f"Politics survey, five stimuli: {time.process_time() - start:.2f} CPU seconds")
+    politics = read_politics_stimuli()
+    print_agreement(politics)
+    print_power(politics)

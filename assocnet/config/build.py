@@ -22,6 +22,8 @@ from assocnet.core.files import expand_patterns, expand_resource_patterns, expan
 DEFAULT_CLOZE_STORE = Path("cloze.sqlite")
 # Stored with a build's settings. A build without it stored the share of bootstrap resamples as `stability`.
 STABILITY_MARKER = {"stability_method": "calibrated"}
+# Likewise. A build without it stored themes that were not tested, with a `stability` that includes chance.
+THEME_MARKER = {"theme_method": "chance-corrected"}
 # Also stored with them, in later builds: the checksums of the files that they name, and the libraries' versions.
 FILES_KEY = "file_checksums"
 LIBRARIES_KEY = "library_versions"

@@ -29,9 +29,11 @@ from assocnet.services.exclusions import format_size
 from assocnet.services.report import ReportData
 from assocnet.services.report_groups import ComparisonResult
 from assocnet.services.report_stimuli import StimulusResults
-from assocnet.services.themes import summarise_themes
+from assocnet.services.themes import select_largest_themes, summarise_themes
 
 MAX_PLOTTED_STIMULI = 5  # the others get tables only, which bounds the size and the time
+_MAX_THEMES = 24
+_LISTED_THEMES = 5  # for a stimulus without figures
 _LISTED_COUNT = 10
 
 
@@ -93,7 +95,9 @@ def _present_stimulus(item: StimulusResults, has_plots: bool) -> dict[str, Any]:
     }
     if item.themes is not None:
         summary = summarise_themes(item.themes)
-        values["themes"] = summary.sort_values("share", ascending=False, kind="stable").dropna(axis=1, how="all")
+        values["themes"] = select_largest_themes(summary, _MAX_THEMES if has_plots else _LISTED_THEMES).dropna(
+            axis=1, how="all"
+        )
         values["theme_map"] = has_plots and plot_themes(item.themes, summary, has_shares=False)
     if item.zones and has_plots:
         values["zone_plot"] = Zones(item.zones).plot()

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from assocnet.analytics.themes.discovery import MIN_COUNT
+from assocnet.analytics.themes.discovery import MIN_COUNT, MIN_SHARE
 from assocnet.analytics.themes.theme_links import LAG_WEIGHTS
-from assocnet.analytics.themes.theme_model import SPLIT_COUNT
+from assocnet.analytics.themes.theme_stability import CHANCE_QUANTILE, EVIDENCE_LEVEL, MIN_STABILITY, SPLIT_COUNT
+from assocnet.analytics.themes.theme_valence import find_valence_name
 from assocnet.core import limits
 from assocnet.output.report_preparation import describe_preparation, join_items
 from assocnet.services.report import NetworkResults, ReportData
@@ -61,11 +62,18 @@ def _describe_themes(data: ReportData, settings: Mapping[str, Any]) -> Iterator[
     if any(item.themes is not None and item.themes["stability"].notna().any() for item in results):
         yield (
             f"{'For any other stimulus' if name else 'For each stimulus'}, reactions given {MIN_COUNT} times or more "
-            f"were linked if they stood within {len(LAG_WEIGHTS)} positions in a person’s list or had a similar "
-            "spelling, and were clustered by the Louvain method (Blondel et al. 2008), with no text model. "
-            f"A reaction’s stability is the share of {SPLIT_COUNT} random splits of the respondents in which both "
-            "halves put it with its theme."
+            f"were linked if they stood within {len(LAG_WEIGHTS)} positions in a person’s list, and were clustered by "
+            "the Louvain method (Blondel et al. 2008), with no text model. A plural counted as its singular. Themes "
+            "are shown only if the links form more triangles than those of lists shuffled within positions, at the "
+            f"{EVIDENCE_LEVEL:.0%} level. A reaction’s stability is the rate at which two of {2 * SPLIT_COUNT} random "
+            "halves of the respondents both put it with its theme, corrected for that rate in shuffled lists. "
+            f"Reactions at chance level are unassigned, as are themes with less than {MIN_SHARE:.0%} of the answers, "
+            f"or with a stability below {MIN_STABILITY} or below the {100 * CHANCE_QUANTILE:.0f}th percentile of "
+            "the themes of shuffled lists."
         )
+        names = [name for key in ("answer_measures", "word_properties") for name in json.loads(data.build[key] or "[]")]
+        if find_valence_name(names):
+            yield "Reactions of clearly positive and of clearly negative valence were kept in separate themes."
 
 
 def _describe_lists(data: ReportData) -> Iterator[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, STABILITY_MARKER, BuildSettings, Stage
+from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, STABILITY_MARKER, THEME_MARKER, BuildSettings, Stage
 from assocnet.core.errors import FEW_STIMULI_ADVICE, AssocnetError, FewStimuliError, InsufficientDataError
 from assocnet.core.memory import release_free_memory
 from assocnet.core.messages import Message, OptionRef
@@ -231,7 +231,7 @@ def _describe_build(
 ) -> Row:
     """Return the properties of the Build node."""
     study = context.study
-    settings = context.settings.to_stored_dict() | STABILITY_MARKER | {"corpus": context.is_corpus}
+    settings = context.settings.to_stored_dict() | STABILITY_MARKER | THEME_MARKER | {"corpus": context.is_corpus}
     return {
         "version": __version__,
         "finished_at": datetime.now(UTC).isoformat(timespec="seconds"),

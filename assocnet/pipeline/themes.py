@@ -1,5 +1,6 @@
 """The build stage that stores each stimulus's themes."""
 
+import json
 import logging
 
 import numpy as np
@@ -7,10 +8,12 @@ import pandas as pd
 
 from assocnet.analytics.sufficiency import has_multiple_answers, is_few_stimuli_study
 from assocnet.config.build import BuildSettings
+from assocnet.config.themes import describe_missing_themes
 from assocnet.core.errors import InsufficientDataError
 from assocnet.graph.schema import Graph
 from assocnet.loaders.study import Study
 lazy from assocnet.analytics.themes.discovery import expand_counts, list_answers, tabulate_themes
+lazy from assocnet.analytics.themes.theme_valence import find_valence_name, get_answer_valences
 lazy from assocnet.loaders.resources.theme_table import read_theme_table
 
 log = logging.getLogger(__name__)
@@ -28,7 +31,7 @@ def add_theme_nodes(study: Study, settings: BuildSettings, graph: Graph) -> None
     is_computed = is_computed and has_multiple_answers(study.responses)
     if not settings.theme_table and not is_computed:
         raise InsufficientDataError("Themes need respondent ids and several answers from each person.")
-    answers = list_answers(study.responses) if study.responses else expand_counts(study.counts)
+    answers = _list_answers(study, graph)
     assigned = None
     if settings.theme_table:
         assigned, notes = read_theme_table(settings.theme_table, study.counts, settings)
@@ -37,9 +40,26 @@ def add_theme_nodes(study: Study, settings: BuildSettings, graph: Graph) -> None
         if not is_computed:
             answers = answers[answers["stimulus"].isin(assigned["stimulus"])]
     table = tabulate_themes(answers, study.counts.words, settings.seed, assigned=assigned)
+    if len(absent_stimuli := np.setdiff1d(answers["stimulus"], table["stimulus"])):
+        log.info("%s", describe_missing_themes(study.counts.words[absent_stimuli]))
     if len(table):
         is_edited = table["stimulus"].isin([] if assigned is None else assigned["stimulus"])
         _add_tables(graph, table.assign(source=np.where(is_edited, "table", "computed")), study.counts.words)
+
+
+def _list_answers(study: Study, graph: Graph) -> pd.DataFrame:
+    """Return the answers with their `valence`, from the study's ratings and the word properties in `graph`."""
+    if study.responses:
+        answers = list_answers(study.responses, find_valence_name(study.responses.measures))
+    else:
+        answers = expand_counts(study.counts)
+    word_values = None
+    sample = {}
+    if name := find_valence_name(graph.word_properties):
+        word_values = graph.nodes["Word"][name].to_numpy()
+        samples = graph.nodes["PropertySample"]["sample_values"]
+        sample = json.loads(samples[list(graph.word_properties).index(name)].as_py())
+    return answers.assign(valence=get_answer_valences(answers, study.counts.words, word_values, sample.values()))
 
 
 def _add_tables(graph: Graph, table: pd.DataFrame, words: pd.Index) -> None:

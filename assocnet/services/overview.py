@@ -6,13 +6,13 @@ import pandas as pd
 
 from assocnet.analytics.sufficiency import MAX_FEW_STIMULI, is_few_stimuli_study
 from assocnet.config.norms import NormsOptions
-from assocnet.config.themes import ThemesOptions
+from assocnet.config.themes import ThemesOptions, describe_missing_themes
 from assocnet.core.errors import InsufficientDataError
 from assocnet.services.context import AnalysisContext
 from assocnet.services.guidance import COMPARE_PURPOSE, list_fitting_analyses
 from assocnet.services.norms import get_norms
-from assocnet.services.stimulus import list_properties
-lazy from assocnet.services.themes import get_themes, summarise_themes
+from assocnet.services.stimulus import list_properties, list_stimuli
+lazy from assocnet.services.themes import get_themes, select_largest_themes, summarise_themes
 
 
 class StudyGuidance(NamedTuple):
@@ -31,15 +31,15 @@ def get_guidance(context: AnalysisContext) -> StudyGuidance:
 def list_top_themes(context: AnalysisContext, top: int) -> tuple[pd.DataFrame, str]:
     """Return `stimulus`, `theme`, `label` and `share` of each stimulus's `top` largest themes, and remarks on them.
 
-    The table is empty if no stimulus has themes.
+    Further rows complete the shares. If no stimulus has themes, the table is empty and the remarks say so.
     """
     columns = ["stimulus", "theme", "label", "share"]
     try:
         result = context.run_service(get_themes, ThemesOptions())
     except InsufficientDataError:
-        return pd.DataFrame(columns=columns), ""
-    table = summarise_themes(result.value).sort_values(["stimulus", "share"], ascending=[True, False], kind="stable")
-    return table.groupby("stimulus").head(top)[columns].reset_index(drop=True), result.attrs["note"]
+        return pd.DataFrame(columns=columns), describe_missing_themes(list_stimuli(context))
+    tables = [select_largest_themes(rows, top) for _, rows in summarise_themes(result.value).groupby("stimulus")]
+    return pd.concat(tables, ignore_index=True)[columns], result.attrs["note"]
 
 
 def list_top_reactions(context: AnalysisContext, top: int) -> pd.DataFrame:

@@ -78,6 +78,11 @@ def get_word_values(context: AnalysisContext, name: str) -> np.ndarray:
     return context.snapshot.store.read_nodes("Word", [name]).column(0).to_numpy()
 
 
+def read_table_sample(context: AnalysisContext, name: str) -> pd.Series:
+    """Return the build's sample of the word table's values of the stored property `name`, by word."""
+    return pd.Series(json.loads(context.snapshot.store.run_query(_SAMPLE_CYPHER, {"name": name})[1][0][0]), dtype=float)
+
+
 def get_answer_values(
     context: AnalysisContext, name: str, text_model: str | None, *column_names: str
 ) -> tuple[Responses, np.ndarray]:
@@ -208,7 +213,7 @@ def _complete_word_values(context: AnalysisContext, name: str, text_model: str |
 def _predict_word_values(context: AnalysisContext, name: str, values: np.ndarray, text_model: str) -> _WordValues:
     """Train on the build's sample of the word table, which does not depend on the answers."""
     snapshot = context.snapshot.unfiltered
-    sample = pd.Series(json.loads(snapshot.store.run_query(_SAMPLE_CYPHER, {"name": name})[1][0][0]), dtype=float)
+    sample = read_table_sample(context, name)
     if len(sample) < _MIN_TRAINING_WORDS or sample.nunique() < 2:
         raise InsufficientDataError(
             t"{OptionRef('text_model')} needs {_MIN_TRAINING_WORDS} or more words with varying values of {name} "

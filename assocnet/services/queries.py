@@ -22,6 +22,7 @@ from assocnet.services.embeddings import note_bootstrap_stability
 from assocnet.services.query_requirements import check_graph_format, describe_missing_data
 from assocnet.services.snapshot import Snapshot
 from assocnet.services.sufficiency import check_sufficiency
+lazy from assocnet.services.themes import has_corrected_themes
 
 # The analysis whose stored results each named query reads.
 _QUERY_ANALYSES: dict[str, Analysis] = {
@@ -42,7 +43,7 @@ def run_query(context: AnalysisContext, options: QueryOptions) -> pd.DataFrame:
         raise InputError("A query sees the whole graph, whatever is selected. Run it on the whole network.")
     store = context.snapshot.store
     if not is_query_name(options.query):
-        return note_bootstrap_stability(context, store.query_dataframe(options.query, options.parameters))
+        return _note_earlier_methods(context, options.query, store.query_dataframe(options.query, options.parameters))
     query = find_query(options.query)
     check_graph_format(context.snapshot, query)
     hidden_columns = _check_stored_analysis(context, query, options)
@@ -52,10 +53,20 @@ def run_query(context: AnalysisContext, options: QueryOptions) -> pd.DataFrame:
         cypher = cypher.replace("{{attribute}}", quote_identifier(values.pop("attribute")))
     if not context.snapshot.datasets:  # an embedded file of an earlier format lacks these RESPONSE properties
         cypher = re.sub(r"\be\.(count|asked)\b", "CASE WHEN false THEN 0 END", cypher)
-    table = note_bootstrap_stability(context, store.query_dataframe(cypher, values))
+    table = _note_earlier_methods(context, cypher, store.query_dataframe(cypher, values))
     if not hidden_columns and table.isna().all().any():  # an empty table, or a column of nulls
         context.remarks += describe_missing_data(context.snapshot, query)
     return table.assign(**dict.fromkeys(hidden_columns, math.nan))
+
+
+def _note_earlier_methods(context: AnalysisContext, cypher: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Return `table`, and add a remark to `context` if it has values that an earlier version's method stored."""
+    if len(table) and re.search("ReactionTheme|_THEME", cypher) and not has_corrected_themes(context):
+        context.remarks.append(
+            "An earlier version stored these themes. Neither they nor their stability are corrected for chance, so "
+            "they can be noise. Build again to correct them."
+        )
+    return note_bootstrap_stability(context, table)
 
 
 def list_named_queries(context: AnalysisContext, options: Options) -> pd.DataFrame:

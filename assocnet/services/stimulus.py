@@ -27,7 +27,6 @@ lazy from assocnet.services.properties import get_answer_values, summarise_prope
 lazy from assocnet.services.themes import get_themes
 
 _RANGE_COUNT = 3
-_NO_THEME = -1
 # Only these rest on one cell alone: a backward strength, for one, is read from another stimulus's answers.
 _REACTION_COLUMNS = ["reaction", "count", "forward", "low", "high"]
 _STATISTIC_COLUMNS = ["answers", "reactions", "set_size", "entropy_bits", "omitted_singletons"]
@@ -138,13 +137,14 @@ def get_common_themes(context: AnalysisContext, stimulus: str) -> tuple[pd.DataF
 def compute_theme_shares(context: AnalysisContext, cells: StimulusCells, themes: pd.DataFrame) -> pd.DataFrame:
     """Return each group's `count` and `share` of each common theme, with 95% bounds `low` and `high`.
 
-    As in `themes`, the denominator includes the answers without a theme, and a person's repeats.
+    As in `themes`, the unassigned answers have a row without a `theme`, and a person's repeats count.
     """
-    theme_numbers = pd.Series(themes["theme"].to_numpy(), context.snapshot.words.get_indexer(themes["reaction"]))
+    indices, numbers = themes["theme"].factorize(use_na_sentinel=False)
+    theme_indices = pd.Series(indices, context.snapshot.words.get_indexer(themes["reaction"]))
     answers = cells.answers.assign(person=cells.answers["unit"], stratum=0)
-    answers["reaction"] = answers["reaction"].map(theme_numbers).fillna(_NO_THEME).astype(int) - _NO_THEME
+    answers["reaction"] = answers["reaction"].map(theme_indices)
     table = tabulate_drivers(answers, Membership.from_strata(answers, len(cells.names)), MIN_GROUP)
-    table = table.assign(theme=table["reaction"] + _NO_THEME).merge(themes[["theme", "label"]].drop_duplicates())
+    table = table.assign(theme=numbers[table["reaction"]]).merge(themes[["theme", "label"]].drop_duplicates())
     table = table.sort_values(["theme", "group"], ignore_index=True)
     table["group"] = pd.Index(cells.names)[table["group"]]
     return table[["theme", "label", "group", "count", "share", "low", "high"]]

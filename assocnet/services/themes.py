@@ -7,51 +7,84 @@ import numpy as np
 import pandas as pd
 
 from assocnet.analytics.sufficiency import has_multiple_answers
-from assocnet.config.themes import SUGGESTED_TEXT_MODEL, ThemesOptions
+from assocnet.config.build import THEME_MARKER
+from assocnet.config.themes import SUGGESTED_TEXT_MODEL, UNASSIGNED_LABEL, ThemesOptions, describe_missing_themes
 from assocnet.core.errors import InputError, InsufficientDataError, format_list
 from assocnet.core.messages import OptionRef
 from assocnet.graph.schema import EDGES, NODES
 from assocnet.services.context import AnalysisContext
+from assocnet.services.properties import get_word_values, read_table_sample
 from assocnet.services.snapshot import Snapshot
 lazy from assocnet.analytics.themes import discovery
+lazy from assocnet.analytics.themes.theme_valence import find_valence_name, get_answer_valences
 lazy from assocnet.loaders.resources.text_model import encode_texts
-
-_MIN_STABILITY = 0.3  # of a stimulus's answers, on average; shuffled lists are below it
 
 
 def get_themes(context: AnalysisContext, options: ThemesOptions) -> pd.DataFrame:
-    """Return the themes of one stimulus or of each, with a row for each reaction."""
-    table = _tabulate_themes(context, options)
+    """Return the themes of one stimulus or of each, with a row for each reaction. An unassigned one has no `theme`."""
+    table = _add_unassigned(context, _tabulate_themes(context, options))
     words = context.snapshot.words
-    stabilities = discovery.compute_mean_stability(table, ["stimulus"])
-    if len(unstable := stabilities.index[stabilities < _MIN_STABILITY]):
-        context.remarks.append(
-            f"The themes of {format_list(words[unstable], 5)} rarely replicate in halves of the respondents (mean "
-            f"stability below {_MIN_STABILITY}), so interpret only their stable reactions."
-        )
     return table.assign(stimulus=words[table["stimulus"]], reaction=words[table["reaction"]])
 
 
 def summarise_themes(table: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each theme in a result of `get_themes`."""
-    keys = ["stimulus", "theme", "label", "share"]
-    summary = table.groupby(keys)["count"].agg(reactions="size", answers="sum")
-    return summary.assign(stability=discovery.compute_mean_stability(table, keys)).reset_index()
+    """Return a row for each theme in a result of `get_themes`, and one for each stimulus's unassigned reactions."""
+    weights = table["count"].where(table["stability"].notna(), 0)
+    summary = (
+        table.assign(weight=weights, weighted=weights * table["stability"])
+        .groupby(["stimulus", "theme", "label", "share"], dropna=False)
+        .agg(reactions=("count", "size"), answers=("count", "sum"), weight=("weight", "sum"), total=("weighted", "sum"))
+    )
+    stabilities = summary["total"] / summary["weight"]
+    return summary[["reactions", "answers"]].assign(stability=stabilities).reset_index()
+
+
+def select_largest_themes(summary: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Return one stimulus's `count` largest themes, a row that sums any others, and the row of unassigned reactions."""
+    summary = summary.iloc[np.lexsort((-summary["share"], summary["theme"].isna()))]
+    others = summary.dropna(subset="theme").iloc[count:]
+    if len(others) < 2:  # a single theme takes no more space than a sum
+        return summary
+    sums = {name: others[name].sum() for name in ("share", "reactions", "answers")}
+    row = others.iloc[:1].assign(**sums, label=f"{len(others)} smaller themes", theme=pd.NA, stability=np.nan)
+    return pd.concat([summary.iloc[:count], row.astype(summary.dtypes), summary[summary["theme"].isna()]])
 
 
 def assign_themes(context: AnalysisContext, options: ThemesOptions) -> pd.DataFrame:
-    """Return the word codes `stimulus` and `reaction`, `theme` and `label` of each reaction that has a theme.
+    """Return the word codes `stimulus` and `reaction`, `theme` and `label` of each reaction to a stimulus with themes.
 
-    No attribute is used but those of the selection. A selection of positions, such as the first answers, gets the
-    themes of the same respondents' whole lists.
+    A stimulus's unassigned reactions form one further theme. No attribute is used but those of the selection. A
+    selection of positions, such as the first answers, gets the themes of the same respondents' whole lists.
     """
     positions = context.selection.positions.conditions
     conditions = tuple(item for item in context.selection.conditions if item not in positions)
     selection = dataclasses.replace(context.selection, conditions=conditions)  # keeps any disclosure control
     whole_lists = AnalysisContext(context.snapshot.unfiltered, selection)
-    table = _tabulate_themes(whole_lists, options)
+    table = _add_unassigned(whole_lists, _tabulate_themes(whole_lists, options))
     context.remarks += whole_lists.remarks
-    return table[["stimulus", "reaction", "theme", "label"]]
+    numbers = table["theme"].fillna(table.groupby("stimulus")["theme"].transform("max") + 1)
+    return table.assign(theme=numbers.astype(int))[["stimulus", "reaction", "theme", "label"]]
+
+
+def has_corrected_themes(context: AnalysisContext) -> bool:
+    """Return whether the build corrected its themes for chance. An import keeps the build's settings."""
+    return THEME_MARKER.items() <= context.settings.items()
+
+
+def _add_unassigned(context: AnalysisContext, table: pd.DataFrame) -> pd.DataFrame:
+    """Add the other reactions to the stimuli of `table`, so that each one's shares total 1, and sort the rows."""
+    stimuli = table["stimulus"].unique()
+    pairs = context.get_counts().matrix[stimuli].tocoo()
+    rows = pd.DataFrame({"stimulus": stimuli[pairs.row], "reaction": pairs.col, "count": pairs.data}, dtype="int64")
+    totals = rows.groupby("stimulus")["count"].transform("sum")
+    rows = rows[rows.merge(table[["stimulus", "reaction", "theme"]], "left")["theme"].isna()]
+    rows = rows.assign(
+        label=UNASSIGNED_LABEL, share=rows.groupby("stimulus")["count"].transform("sum") / totals[rows.index]
+    )
+    table = pd.concat([table.astype({"theme": "Int64"}), rows])
+    return table.sort_values(
+        ["stimulus", "theme", "count", "reaction"], ascending=[True, True, False, True], ignore_index=True
+    )
 
 
 def _tabulate_themes(context: AnalysisContext, options: ThemesOptions) -> pd.DataFrame:
@@ -64,8 +97,10 @@ def _tabulate_themes(context: AnalysisContext, options: ThemesOptions) -> pd.Dat
     if options.text_model is not None and len(edited):
         names = format_list(snapshot.words[edited["stimulus"].unique()], 5)
         context.remarks.append(f"The themes of {names} are those of the build's theme table, not of the text model.")
-    if context.selection or options.text_model is not None or options.seed != snapshot.settings["seed"]:
-        stored = edited[:0] if context.selection else edited
+    if context.selection or not has_corrected_themes(context):
+        stored = stored[:0]
+    elif options.text_model is not None or options.seed != snapshot.settings["seed"]:
+        stored = edited
     table = stored[list(discovery.COLUMN_TYPES)]
     if len(missing_stimuli := np.setdiff1d(stimuli, stored["stimulus"])):
         key = ("themes", context.selection, repr(options))
@@ -73,11 +108,10 @@ def _tabulate_themes(context: AnalysisContext, options: ThemesOptions) -> pd.Dat
         table = pd.concat([table, computed])
     if table.empty:
         raise _create_no_themes_error(context, options)
-    if len(absent_stimuli := np.setdiff1d(stimuli, table["stimulus"])):
-        context.remarks.append(f"Too few answers for themes: {format_list(snapshot.words[absent_stimuli], 5)}.")
-    return table.sort_values(
-        ["stimulus", "theme", "count", "reaction"], ascending=[True, True, False, True], ignore_index=True
-    )
+    if len(absent_stimuli := snapshot.words[np.setdiff1d(stimuli, table["stimulus"])]):
+        too_few_note = f"Too few different reactions for themes: {format_list(absent_stimuli, 5)}."
+        context.remarks.append(too_few_note if options.text_model else describe_missing_themes(absent_stimuli))
+    return table
 
 
 def _select_stimuli(context: AnalysisContext, stimulus: str | None) -> np.ndarray:
@@ -94,15 +128,29 @@ def _select_stimuli(context: AnalysisContext, stimulus: str | None) -> np.ndarra
 def _compute_themes(
     context: AnalysisContext, options: ThemesOptions, stimuli: np.ndarray, edited: pd.DataFrame
 ) -> pd.DataFrame:
-    if context.snapshot.is_aggregated:
-        answers = discovery.expand_counts(context.get_counts())
-    else:
-        answers = discovery.list_answers(context.get_responses("position", "list_number"))
+    answers = _list_answers(context)
     if options.text_model is None and not _has_lists(context):
         stimuli = np.intersect1d(stimuli, edited["stimulus"])
     encode = None if options.text_model is None else functools.partial(encode_texts, options.text_model)
     answers = answers[answers["stimulus"].isin(stimuli)]
     return discovery.tabulate_themes(answers, context.snapshot.words, options.seed, encode, edited)
+
+
+def _list_answers(context: AnalysisContext) -> pd.DataFrame:
+    """Return the selected answers with their `valence`, from the study's ratings and word properties."""
+    snapshot = context.snapshot
+    if snapshot.is_aggregated:
+        answers = discovery.expand_counts(context.get_counts())
+    else:
+        rating_name = find_valence_name(snapshot.answer_measures)
+        responses = context.get_responses("position", "list_number", *filter(None, [rating_name]))
+        answers = discovery.list_answers(responses, rating_name)
+    word_values = None
+    sample = pd.Series()
+    if name := find_valence_name(snapshot.word_properties):
+        word_values = get_word_values(context, name)
+        sample = read_table_sample(context, name)
+    return answers.assign(valence=get_answer_valences(answers, snapshot.words, word_values, sample))
 
 
 def _read_stored_themes(snapshot: Snapshot) -> pd.DataFrame:
@@ -125,8 +173,8 @@ def _create_no_themes_error(context: AnalysisContext, options: ThemesOptions) ->
         return InsufficientDataError("Themes can't be found: there are too few different reactions.")
     reason = "from one answer a person, or without respondent ids"
     if _has_lists(context):
-        reason = f"because too few reactions were given {discovery.MIN_COUNT} times or more in the same lists"
+        reason = "because the lists hold no evidence of them: no group of reactions replicates better than by chance"
     return InsufficientDataError(
-        t"Themes can't be found {reason}. To group the reactions by their text, pass "
+        t"Themes can't be found {reason}. A text model can group the reactions instead: pass "
         t"{OptionRef('text_model', SUGGESTED_TEXT_MODEL)}."
     )

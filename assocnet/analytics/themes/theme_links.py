@@ -1,40 +1,21 @@
-"""The evidence that two reactions share a theme: proximity in a list, spelling, and a text model."""
+"""The evidence that two reactions share a theme: proximity in a list, and a text model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from assocnet.analytics.numerics.codes import cross_tabulate
+from assocnet.analytics.numerics.kernels import compile_kernel
 
 LAG_WEIGHTS = (1.0, 0.4, 0.16)  # of two answers that are 1, 2 and 3 positions apart
 _MAX_RANK = 100  # the null model pools later ranks
 _POSITION_SHARE = 0.8  # of the null model; the rest ignores positions
 _FITTING_ITERATIONS = 10
-_NGRAM_LENGTH = 4
-_MIN_SPELLING_COSINE = 0.4
-_SPELLING_WEIGHT = 2.0  # in adjacent answers, at a cosine of 1
 _TEXT_NEIGHBOUR_COUNT = 10
-_TEXT_WEIGHT = 3.0  # likewise
+_TEXT_WEIGHT = 3.0  # in adjacent answers, at a cosine of 1
 _EPSILON = 1e-9
-
-
-@dataclass(frozen=True)
-class Transitions:
-    """Pairs of nearby answers. Each array has one item per pair."""
-
-    row: np.ndarray
-    column: np.ndarray
-    respondent: np.ndarray
-    weight: np.ndarray
-    shape: tuple[int, int]
-
-    def sum_weights(self, is_selected: np.ndarray | None = None) -> sparse.csr_array:
-        """Return the matrix of link weights, from the respondents that `is_selected` or from all."""
-        kept = slice(None) if is_selected is None else np.flatnonzero(is_selected[self.respondent])
-        return sparse.csr_array((self.weight[kept], (self.row[kept], self.column[kept])), shape=self.shape)
 
 
 @dataclass(frozen=True)
@@ -47,33 +28,51 @@ class AnswerLists:
 
     @classmethod
     def from_answers(cls, answers: pd.DataFrame, rng: np.random.Generator) -> AnswerLists:
-        """Sort the columns `word`, `unit`, `list_number` and `position`. Equal positions get a random order."""
+        """Sort the columns `word`, `unit`, `list_number` and `position`. Equal positions get a random order.
+
+        Respondents are ordered by a hash of their answers, because their ids may be row numbers.
+        """
         word, unit, number, position = (
             answers[name].to_numpy(np.int64, na_value=0) for name in ("word", "unit", "list_number", "position")
         )
-        order = np.lexsort((word, position, number, unit))  # makes the tie-break independent of the row order
-        order = order[np.lexsort((rng.random(len(order)), position[order], number[order], unit[order]))]
-        is_first = np.r_[True, (np.diff(unit[order]) != 0) | (np.diff(number[order]) != 0)]
+        unit = np.unique(unit, return_inverse=True)[1]
+        hashes = np.zeros(unit.max() + 1, np.uint64)
+        np.add.at(hashes, unit, pd.util.hash_array((number << 44) + (position << 24) + word + 1))
+        respondent = np.argsort(np.argsort(hashes))[unit]
+        order = np.lexsort((word, position, number, respondent))
+        order = order[np.lexsort((rng.random(len(order)), position[order], number[order], respondent[order]))]
+        is_first = np.r_[True, (np.diff(respondent[order]) != 0) | (np.diff(number[order]) != 0)]
         indices = np.arange(len(order))
-        rank = indices - np.maximum.accumulate(np.where(is_first, indices, 0))
-        return cls(word[order], np.unique(unit[order], return_inverse=True)[1], rank)
+        return cls(word[order], respondent[order], indices - np.maximum.accumulate(np.where(is_first, indices, 0)))
 
-    def list_transitions(self, word_count: int, anchor_count: int) -> Transitions:
-        """Return the pairs of different words, in both orders, that are at most 3 positions apart in a list.
+    def iterate_shuffles(self, rng: np.random.Generator) -> Iterator[AnswerLists]:
+        """Yield lists without themes, endlessly: the words at each rank are permuted among the lists."""
+        order = np.argsort(self.rank, kind="stable")
+        bounds = np.cumsum(np.bincount(self.rank))[:-1]
+        sorted_words = self.word[order]
+        parts = np.split(sorted_words, bounds)  # views
+        while True:
+            for part in parts:
+                rng.shuffle(part)
+            word = np.empty_like(sorted_words)
+            word[order] = sorted_words
+            yield replace(self, word=word)
 
-        The first word of a pair is below `word_count`, and the second below `anchor_count`.
+    def select_respondents(self, is_selected: np.ndarray) -> AnswerLists:
+        """Return the lists of the respondents that `is_selected`."""
+        rows = np.flatnonzero(is_selected[self.respondent])
+        return AnswerLists(self.word[rows], self.respondent[rows], self.rank[rows])
+
+    def sum_links(self, word_count: int, labels: np.ndarray, once_per_respondent: bool = False) -> np.ndarray:
+        """Return the link weight of each of the first `word_count` words to each label.
+
+        `labels` belong to the first words, and -1 is none. A word has no link to itself. With `once_per_respondent`,
+        a respondent who repeats a pair of those words adds nothing to its weight.
         """
-        parts = []
-        for lag, weight in enumerate(LAG_WEIGHTS, 1):
-            later = np.flatnonzero(self.rank >= lag)
-            for first, second in [(later, later - lag), (later - lag, later)]:
-                rows, columns = self.word[first], self.word[second]
-                is_kept = (rows < word_count) & (columns < anchor_count) & (rows != columns)
-                weights = np.full(is_kept.sum(), weight, np.float32)
-                parts.append((rows[is_kept], columns[is_kept], self.respondent[first[is_kept]], weights))
-        row, column, respondent, weights = map(np.concatenate, zip(*parts, strict=True))
-        order = np.argsort(row * anchor_count + column, kind="stable")  # SciPy then need not sort each subset
-        return Transitions(row[order], column[order], respondent[order], weights[order], (word_count, anchor_count))
+        links = np.zeros((word_count, labels.max() + 1), np.float32)
+        last_respondents = np.full((word_count * once_per_respondent,) * 2, -1, np.int32)
+        _add_links(self.word, self.respondent, self.rank, labels, last_respondents, links)
+        return links
 
     def compute_expected_transitions(self, word_count: int) -> np.ndarray:
         """Return the expected transitions among the first `word_count` words if each word depended only on its rank.
@@ -104,29 +103,16 @@ def create_null_model(expected_transitions: np.ndarray, prior_links: np.ndarray)
 
 def fit_margins(null_model: np.ndarray, links: np.ndarray) -> np.ndarray:
     """Scale the symmetric `null_model` to the row sums of `links`, by iterative proportional fitting."""
-    margins = links.sum(axis=1)
-    factors = np.ones_like(margins)
+    factors = np.ones(len(links), links.dtype)
+    margins = links @ factors
     for _ in range(_FITTING_ITERATIONS):
         factors = np.sqrt(factors * margins / (null_model @ factors + _EPSILON))
-    return null_model * factors * factors[:, None]
+    expected = null_model * factors
+    expected *= factors[:, None]
+    return expected
 
 
-def link_spellings(texts: Sequence[str], anchor_count: int) -> sparse.csr_array:
-    """Link each text to those of the first `anchor_count` with similar character n-grams, such as its plural."""
-    ngram_lists = [
-        sorted({f" {text} "[start : start + _NGRAM_LENGTH] for start in range(max(len(text) + 3 - _NGRAM_LENGTH, 1))})
-        for text in texts
-    ]
-    lengths = np.array([*map(len, ngram_lists)])
-    codes, ngrams = pd.factorize(np.array([ngram for items in ngram_lists for ngram in items], object))
-    vectors = cross_tabulate(np.arange(len(texts)).repeat(lengths), codes, len(ngrams), (lengths**-0.5).repeat(lengths))
-    cosines = (vectors @ vectors[:anchor_count].T).tocoo()
-    cosines.data *= _SPELLING_WEIGHT * ((cosines.data > _MIN_SPELLING_COSINE) & (cosines.row != cosines.col))
-    cosines.eliminate_zeros()
-    return cosines.tocsr().astype(np.float32)
-
-
-def link_text_neighbours(vectors: np.ndarray, anchor_count: int) -> sparse.csr_array:
+def link_text_neighbours(vectors: np.ndarray, anchor_count: int) -> np.ndarray:
     """Link each word to its nearest among the first `anchor_count`, by the cosine of the centred `vectors`."""
     centred = normalise_rows(vectors - vectors[:anchor_count].mean(axis=0))
     cosines = (centred @ centred[:anchor_count].T).clip(0)
@@ -134,7 +120,7 @@ def link_text_neighbours(vectors: np.ndarray, anchor_count: int) -> sparse.csr_a
     neighbour_count = min(_TEXT_NEIGHBOUR_COUNT, anchor_count)
     cosines[cosines < np.partition(cosines, -neighbour_count)[:, [-neighbour_count]]] = 0
     cosines[:anchor_count] = (cosines[:anchor_count] + cosines[:anchor_count].T) / 2
-    return sparse.csr_array(_TEXT_WEIGHT * cosines, dtype=np.float32)
+    return (_TEXT_WEIGHT * cosines).astype(np.float32)
 
 
 def normalise_rows(matrix: np.ndarray) -> np.ndarray:
@@ -145,3 +131,28 @@ def normalise_rows(matrix: np.ndarray) -> np.ndarray:
 def _compute_independence_model(links: np.ndarray) -> np.ndarray:
     margins = links.sum(axis=1)
     return np.outer(margins, margins / (margins.sum() + _EPSILON))
+
+
+@compile_kernel
+def _add_links(
+    words: np.ndarray,
+    respondents: np.ndarray,
+    ranks: np.ndarray,
+    labels: np.ndarray,
+    last_respondents: np.ndarray,
+    links: np.ndarray,
+) -> None:
+    for index in range(len(words)):
+        word = words[index]
+        for lag in range(1, min(ranks[index], len(LAG_WEIGHTS)) + 1):
+            other = words[index - lag]
+            if word == other:
+                continue
+            if max(word, other) < len(last_respondents):
+                if last_respondents[word, other] == respondents[index]:
+                    continue
+                last_respondents[word, other] = last_respondents[other, word] = respondents[index]
+            if word < len(links) and other < len(labels) and labels[other] >= 0:
+                links[word, labels[other]] += LAG_WEIGHTS[lag - 1]
+            if other < len(links) and word < len(labels) and labels[word] >= 0:
+                links[other, labels[word]] += LAG_WEIGHTS[lag - 1]

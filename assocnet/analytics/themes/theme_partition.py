@@ -5,30 +5,24 @@ The matrices have a few hundred rows and negative entries, which `structure/comm
 
 import numpy as np
 
-_TOLERANCE = 1e-4  # above the rounding error of float32 sums, so that no sequence of moves is a cycle
+from assocnet.analytics.numerics.kernels import compile_inline, compile_kernel
+
+_TOLERANCE = 1e-4  # the least gain of a move
+_MAX_SWEEPS = 200  # rounding errors of float32 sums could otherwise make a sequence of moves a cycle
 
 
-def find_partition(gains: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return consecutive labels at a local maximum of the sum of the symmetric `gains` within clusters.
+def find_partition(gains: np.ndarray, order: np.ndarray | None = None) -> tuple[np.ndarray, float]:
+    """Return consecutive labels at a local maximum of the sum of `gains` within clusters, and that sum.
 
-    >>> gains = np.array([[0, 2, -1], [2, 0, -1], [-1, -1, 0]])
-    >>> labels = find_partition(gains, np.random.default_rng(0))
-    >>> (labels == labels[0]).tolist()
-    [True, True, False]
+    `gains` is symmetric, and its diagonal is zero. The nodes are visited in `order`, by default that of the rows.
+
+    >>> labels, total = find_partition(np.array([[0, 2, -1], [2, 0, -1], [-1, -1, 0]]))
+    >>> labels.tolist(), total
+    ([0, 0, 1], 4.0)
     """
-    gains = (gains + gains.T).astype(np.float32) / 2  # exactly symmetric
-    gains /= max(np.abs(gains).max() / 100, 1)
-    np.fill_diagonal(gains, 0)
-    labels = _move_nodes(gains, _join_best_partners(gains), rng)
-    while True:
-        indicators = create_indicators(labels)
-        cluster_gains = indicators.T @ gains @ indicators
-        cluster_gains = (cluster_gains + cluster_gains.T) / 2
-        np.fill_diagonal(cluster_gains, 0)
-        merged = _move_nodes(cluster_gains, np.arange(len(cluster_gains)), rng)
-        if merged.max() == labels.max():
-            return labels
-        labels = _move_nodes(gains, merged[labels], rng)
+    labels = np.arange(len(gains))
+    total = _optimise_labels(np.ascontiguousarray(gains, np.float32), labels.copy() if order is None else order, labels)
+    return labels, total
 
 
 def create_indicators(labels: np.ndarray) -> np.ndarray:
@@ -36,31 +30,83 @@ def create_indicators(labels: np.ndarray) -> np.ndarray:
     return (labels[:, None] == np.arange(labels.max() + 1)).astype(np.float32)
 
 
-def _join_best_partners(gains: np.ndarray) -> np.ndarray:
-    """Return the components of the graph from each node to its best partner, which replace Louvain's first sweep."""
-    nodes = np.arange(len(gains))
-    partners = np.where(gains.max(axis=1) > _TOLERANCE, gains.argmax(axis=1), nodes)
-    partners = np.where(partners[partners] == nodes, np.minimum(nodes, partners), partners)
-    for _ in range(len(gains).bit_length()):
-        partners = partners[partners]
-    return partners
+@compile_kernel
+def _optimise_labels(gains: np.ndarray, order: np.ndarray, labels: np.ndarray) -> float:
+    """Move nodes and merge clusters in `labels` until neither gains, and return the sum within clusters."""
+    node_count = len(labels)
+    total = 0.0
+    for sweep in range(_MAX_SWEEPS + 1):
+        totals = np.zeros((_renumber_labels(labels) + 1, node_count), np.float32)  # the last cluster is empty
+        for node in range(node_count):
+            _add_vector(totals[labels[node]], gains[node], np.float32(1))
+        total = 0.0
+        for node in range(node_count):
+            total += totals[labels[node], node]
+        if sweep == _MAX_SWEEPS or not (_move_nodes(gains, order, labels, totals) or _merge_clusters(labels, totals)):
+            break
+    return total
 
 
-def _move_nodes(gains: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Move single nodes to their best cluster, or to a new one, until none gains."""
-    has_moved = True
-    while True:
-        labels = np.cumsum(np.bincount(labels) > 0)[labels] - 1
-        if not has_moved:
-            return labels
-        totals = gains @ create_indicators(labels)
-        nodes = np.flatnonzero(totals.max(axis=1).clip(0) > totals[np.arange(len(labels)), labels] + _TOLERANCE)
-        label_count = totals.shape[1] + 1  # the last cluster is empty
-        has_moved = False
-        for node in rng.permutation(nodes).tolist():
-            node_totals = np.bincount(labels, gains[node], label_count)
-            best = int(node_totals.argmax())
-            if node_totals[best] > node_totals[labels[node]] + _TOLERANCE:
-                labels[node] = best
-                label_count = max(label_count, best + 2)
-                has_moved = True
+@compile_inline
+def _add_vector(target: np.ndarray, source: np.ndarray, factor: np.float32) -> None:
+    for index in range(len(target)):
+        target[index] += factor * source[index]
+
+
+@compile_inline
+def _renumber_labels(labels: np.ndarray) -> int:
+    """Number the clusters in the order of their first nodes, and return their count."""
+    numbers = np.zeros(len(labels) + 1, np.int64)
+    cluster_count = 0
+    for node in range(len(labels)):
+        if not numbers[labels[node]]:
+            cluster_count += 1
+            numbers[labels[node]] = cluster_count
+        labels[node] = numbers[labels[node]] - 1
+    return cluster_count
+
+
+@compile_inline
+def _move_nodes(gains: np.ndarray, order: np.ndarray, labels: np.ndarray, totals: np.ndarray) -> bool:
+    """Move each node to its best cluster. `totals` has each cluster's gains with each node, and is kept current."""
+    has_moved = False
+    for node in order:
+        source = labels[node]
+        target = source
+        best_total = totals[source, node] + _TOLERANCE
+        for cluster in range(len(totals)):
+            if totals[cluster, node] > best_total:
+                target = cluster
+                best_total = totals[cluster, node]
+        if target != source:
+            labels[node] = target
+            has_moved = True
+            _add_vector(totals[source], gains[node], np.float32(-1))
+            _add_vector(totals[target], gains[node], np.float32(1))
+    return has_moved
+
+
+@compile_inline
+def _merge_clusters(labels: np.ndarray, totals: np.ndarray) -> bool:
+    """Merge the pairs of clusters that gain most from each other, and return whether there were any."""
+    cluster_count = len(totals)
+    gains = np.zeros((cluster_count, cluster_count))
+    for cluster in range(cluster_count):
+        for node in range(len(labels)):
+            gains[cluster, labels[node]] += totals[cluster, node]
+    partners = np.zeros(cluster_count, np.int64)
+    for cluster in range(cluster_count):
+        partners[cluster] = cluster
+        best_gain = _TOLERANCE
+        for other in range(cluster_count):
+            gain = gains[cluster, other] + gains[other, cluster]
+            if other != cluster and gain > best_gain:
+                partners[cluster] = other
+                best_gain = gain
+    has_merged = False
+    for node in range(len(labels)):
+        partner = partners[labels[node]]
+        if partner < labels[node] and partners[partner] == labels[node]:
+            labels[node] = partner
+            has_merged = True
+    return has_merged

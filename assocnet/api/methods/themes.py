@@ -17,19 +17,23 @@ class ThemeMethods(NetworkBase):
         """Group each stimulus's reactions by meaning.
 
         Reactions share a theme if people gave them close together more often than their frequencies and positions
-        predict. Without a text model, a reaction needs 3 answers. A build's `theme_table` replaces the computed themes.
+        predict, and if that theme replicates better than those of shuffled lists. The other reactions are unassigned.
+        If the study has valence, no theme joins clearly positive and clearly negative words. A build's `theme_table`
+        replaces the computed themes. The seed only orders answers that share a position in a list.
 
         Returns
         -------
         pandas.DataFrame
             `stimulus`, `theme` (1 is the largest), its `label`, `reaction`, `count`, `stability`, the map coordinates
-            `x` and `y`, and the theme's `share` of the answers to the stimulus. `stability` is the share of random
-            splits of the respondents in which both halves put the reaction in its theme.
+            `x` and `y`, and the theme's `share` of the answers to the stimulus. An unassigned reaction has no `theme`,
+            and the label `unassigned`. `stability` is 1 if every random half of the respondents puts the reaction in
+            its theme, and 0 if that happens no more often than in shuffled lists.
 
         Raises
         ------
         InputError
-            If each person gave one answer and there is no `text_model`, or if the model cannot be loaded.
+            If there is no `text_model` and no stimulus's lists hold evidence of themes, or if the model cannot be
+            loaded.
 
         Examples
         --------

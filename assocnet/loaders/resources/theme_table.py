@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from assocnet.config.reading import ReadOptions
+from assocnet.config.themes import UNASSIGNED_LABEL
 from assocnet.core.errors import InputError, format_list
 from assocnet.core.numbers import parse_count
 from assocnet.core.responses import Counts
@@ -23,13 +24,15 @@ def read_theme_table(path: Path, counts: Counts, options: ReadOptions) -> tuple[
     """Return the word codes `stimulus` and `reaction` with their `theme` number and `label`, and notes for the user.
 
     The column `theme` decides a reaction's theme, or `label` if there is no such column. A label is empty if the file
-    gives its theme none. A table without stimuli applies to each stimulus.
+    gives its theme none. A table without stimuli applies to each stimulus. UNASSIGNED_LABEL counts as an empty cell.
     """
     table = read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS, options.encoding)
     for name in ("stimulus", "reaction", "theme", "label"):
         table[name] = [
             " ".join(unescape_formula(unicodedata.normalize("NFC", text)).split()) for text in table[name].fillna("")
         ]
+    for name in ("theme", "label"):  # an unassigned reaction keeps this label when a user types its theme's number
+        table[name] = table[name].mask(table[name].str.casefold() == UNASSIGNED_LABEL, "")
     if not table["theme"].any():
         table["theme"] = table["label"]
     table = table[(table["reaction"] != "") & (table["theme"] != "")]

@@ -60,11 +60,13 @@ def plot_reaction_shares(table: pd.DataFrame, groups: list[str], word: str, titl
 
 def plot_theme_shares(table: pd.DataFrame, stimulus: str) -> Plot:
     """Plot each group's share of the largest themes. `table` has `group`, `theme`, `label`, `count` and the share."""
-    table = table.assign(row=table["theme"].astype(str) + "  " + table["label"].str.partition(", ")[0])
-    rows = table.groupby("row", sort=False)["count"].sum().nlargest(_MAX_THEMES).index.tolist()
+    names = table["theme"].astype("str") + "  " + table["label"].str.partition(", ")[0]
+    table = table.assign(row=names.fillna(table["label"]))  # the unassigned answers have no number
+    themes = table.dropna(subset="theme").groupby("row", sort=False)["count"].sum().nlargest(_MAX_THEMES).index
+    rows = [*themes, *table.loc[names.isna(), "row"].unique()]
     sizes = table.groupby("group", sort=False)["count"].sum()
     groups = [group for group in sizes.index if group in sizes.nlargest(MAX_GROUPS).index]
-    title = f"The {len(rows)} largest themes of “{stimulus[:40]}”.{describe_omitted_groups(sizes.index.tolist())}"
+    title = f"The {len(themes)} largest themes of “{stimulus[:40]}”.{describe_omitted_groups(sizes.index.tolist())}"
     return _plot_shares(table, rows, groups, title)
 
 

@@ -10,12 +10,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle
 
 from assocnet.output.plots.figure import COLOURS, Plot
+from assocnet.services.themes import select_largest_themes
 
 _PANEL_INCHES = (12.5, 8.2)
 _MAP_WIDTH = 0.66  # of the figure
 _MAX_THEMES = 24
 _MAX_LABELS_PER_THEME = 24
-_MIN_STABLE = 0.5
+_MIN_STABLE = 0.2
+_UNASSIGNED_COLOUR = "0.7"
 _DISC_MARGIN = 0.015
 _FONT_SIZES = (7, 15)
 _OFFSETS = (0, 6, -6, 12, -12, 18, -18, 25, -25, 32, -32)  # vertical, in points, tried in this order
@@ -31,16 +33,21 @@ def plot_themes(table: pd.DataFrame, summary: pd.DataFrame, has_shares: bool = T
     height = 1 / len(stimuli)
     for index, stimulus in enumerate(stimuli):
         bottom = 1 - (index + 1) * height
-        themes = summary[summary["stimulus"] == stimulus].sort_values("share", ascending=False, kind="stable")
-        shown = themes.head(_MAX_THEMES)
-        shown = shown.assign(colour=[COLOURS[row % len(COLOURS)] for row in range(len(shown))])
+        themes = summary[summary["stimulus"] == stimulus]
+        bars = select_largest_themes(themes, _MAX_THEMES)
+        colours = [COLOURS[row % len(COLOURS)] for row in range(len(bars))]
+        bars = bars.assign(colour=np.where(bars["theme"].isna(), _UNASSIGNED_COLOUR, colours))
+        shown = bars.dropna(subset="theme")
         map_axes = figure.add_axes((0.01, bottom + 0.05 * height, map_width - 0.02, 0.89 * height))
         map_axes.set_title(f"Themes of {stimulus[:60]}", loc="left", fontsize=13, parse_math=False)
         _draw_map(map_axes, table[table["stimulus"] == stimulus].merge(shown[["theme", "colour"]]))
         if has_shares:
-            _draw_shares(figure.add_axes((_MAP_WIDTH + 0.01, bottom + 0.05 * height, 0.3, 0.89 * height)), shown)
-        omitted = f" {len(themes) - len(shown)} smaller themes are not shown." if len(themes) > len(shown) else ""
-        caption = f"Larger words are more frequent. Grey italics: stability below {_MIN_STABLE}.{omitted}"
+            _draw_shares(figure.add_axes((_MAP_WIDTH + 0.01, bottom + 0.05 * height, 0.3, 0.89 * height)), bars)
+        caption = f"Larger words are more frequent. Grey italics: stability below {_MIN_STABLE}."
+        if omitted_count := themes["theme"].count() - len(shown):
+            caption += f" The map omits {omitted_count} smaller themes."
+        if themes["theme"].hasnans:
+            caption += " The unassigned reactions are not on the map."
         figure.text(0.01, bottom + 0.02 * height, caption, fontsize=9, color="0.3")
     return figure
 
@@ -106,7 +113,8 @@ def _draw_shares(axes: Axes, themes: pd.DataFrame) -> None:
     axes.bar_label(bars, [f"{share:.1%}" for share in themes["share"]], padding=3, fontsize=8, color="0.25")
     for row, theme in enumerate(themes.itertuples()):
         label = theme.label if len(theme.label) <= 48 else theme.label[:47] + "…"
-        axes.text(0, row + 0.02, f"{theme.theme}  {label}", fontsize=9, va="bottom", parse_math=False)
+        text = label if pd.isna(theme.theme) else f"{theme.theme}  {label}"
+        axes.text(0, row + 0.02, text, fontsize=9, va="bottom", parse_math=False)
     axes.set_ylim(max(len(themes), 14) - 0.4, -0.6)
     axes.set_xlim(0, themes["share"].max() * 1.12)
     axes.set_title("Share of answers", loc="left", fontsize=10)

@@ -30,7 +30,10 @@ class ThemeMap(ResultView):
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """`stimulus`, `theme`, `label`, `share`, the numbers of `reactions` and `answers`, and mean `stability`."""
+        """`stimulus`, `theme`, `label`, `share`, the numbers of `reactions` and `answers`, and mean `stability`.
+
+        A stimulus's last row, which has no `theme`, sums its unassigned reactions.
+        """
         return self._copy_table(summarise_themes(self._value))
 
     @uses_options(SelectionPlotOptions)

@@ -100,7 +100,7 @@ def _describe_themes(subject: _Subject, reactions: pd.DataFrame) -> Values:
     if subject.cells:
         shares = stimulus.compute_theme_shares(subject.context, subject.cells, members)
         members = stimulus.count_theme_members(members, reactions)
-        if shares.empty or not members["count"].any():
+        if shares.empty or not members.dropna(subset="theme")["count"].any():
             raise InsufficientDataError("None of this group's reactions has a theme.")
         table = shares[shares["group"] == subject.group].drop(columns="group")
         values["theme_shares"] = subject.describe_table(shares)
