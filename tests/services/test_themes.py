@@ -1,6 +1,7 @@
 """Themes through the command line and Python: stored, computed, edited, and from a text model."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,15 +10,22 @@ import pytest
 import assocnet
 from assocnet.analytics.themes import discovery
 from assocnet.api.methods.base import run_service
+from assocnet.config.options import Options
 from assocnet.config.reading import ReadOptions
 from assocnet.config.themes import ThemesOptions
 from assocnet.core.responses import Counts
 from assocnet.loaders.resources.theme_table import read_theme_table
 from assocnet.services import themes
+from assocnet.services.overview import list_top_themes
 from assocnet.simulated.themes import simulate_themes
+from tests.end_to_end.releases import FORMAT_3
 from tests.helpers import get_address, get_error_message, run_cli, write_file
 
 ANSWERS = simulate_themes(3).assign(gender=lambda table: np.where(table.index // 6 % 2, "male", "female"))
+NOISE = ANSWERS.assign(stimulus="noise", reaction=ANSWERS["reaction"].sample(frac=1, random_state=0).values)
+RARE_ANSWERS = ANSWERS.assign(
+    reaction=ANSWERS["reaction"].mask(ANSWERS.index % 20 == 0, "rare " + ANSWERS.index.astype(str))
+)
 WORDS = pd.Index(["=1+1", "a, b", "cat", "cow", "dog", "fig", "pet", "yam"])
 
 
@@ -61,17 +69,82 @@ def test_reaction_is_rejected_as_a_stimulus(network):
     )
 
 
-def test_repeated_lists_are_kept_apart_and_noise_is_reported():
+def test_repeated_lists_are_kept_apart():
     """Each respondent has 15 lists. Their positions alone would make any two answers adjacent."""
     person, list_number = np.divmod(ANSWERS.index // 6, 15)
     answers = ANSWERS.drop(columns=["position", "gender"]).assign(respondent=person, listnum=list_number)
     with assocnet.build(answers, "lists.db", only="load") as network:
         table = network.find_themes()
     assert (table["stability"].mean() > 0.9, table.attrs["note"]) == (True, "")
-    with assocnet.build(
-        ANSWERS.assign(reaction=ANSWERS["reaction"].sample(frac=1, random_state=0).values), "a.db"
-    ) as network:
-        assert "rarely replicate" in network.find_themes().attrs["note"]
+
+
+def test_lists_without_evidence_have_no_themes_in_any_interface(caplog):
+    caplog.set_level("INFO")
+    with assocnet.build(NOISE, "noise.db") as network:
+        assert "noise hold no evidence of themes" in caplog.text
+        assert network.query("themes", stimulus="noise").empty
+        assert (
+            "no evidence of themes"
+            in run_service(network, lambda context, _: list_top_themes(context, 5), Options()).value[1]
+        )
+        assert "hold no evidence" in Path(network.report()).read_text(encoding="utf-8")
+    for command in ("themes", "compare --by gender --themes"):
+        message = get_error_message(*command.split(), "--db", "noise.db")
+        assert "hold no evidence" in message
+        assert "--text-model" in message
+
+
+def test_unassigned_reactions_complete_the_shares_and_survive_a_round_trip():
+    answers = pd.concat([RARE_ANSWERS, NOISE])
+    with assocnet.build(answers, "rare.db", only="themes") as network:
+        theme_map = network.map_themes()
+        assigned = run_service(network, themes.assign_themes, ThemesOptions()).value
+    table, summary = theme_map.table, theme_map.summary
+    assert "noise hold no evidence of themes" in table.attrs["note"]
+    assert dict(table[["reaction", "count"]].values) == RARE_ANSWERS["reaction"].value_counts().to_dict()
+    assert summary.iloc[-1][["label", "share", "reactions"]].tolist() == ["unassigned", 0.05, 45]
+    assert summary["share"].sum() == pytest.approx(1)
+    assert assigned["label"].tolist() == table["label"].tolist()
+    assert assigned["theme"].tolist() == table["theme"].fillna(4).tolist()
+    largest = themes.select_largest_themes(summary, 1)
+    assert largest["label"].tolist()[1:] == ["2 smaller themes", "unassigned"]
+    assert largest["share"].sum() == pytest.approx(1)
+    assert {"unassigned", "5.0%"} <= {text.get_text() for text in theme_map.plot().axes[1].texts}
+    write_file("themes.csv", run_cli("themes", "--format", "csv", "--db", "rare.db").stdout)
+    with assocnet.build(answers, "edited.db", theme_table="themes.csv", only="load") as edited:
+        pd.testing.assert_frame_equal(edited.find_themes(), table)
+
+
+@pytest.mark.parametrize("source", ["ratings", "word table"])
+def test_valence_splits_a_theme_in_the_build_and_in_the_analysis(source):
+    words = np.unique(ANSWERS["reaction"])
+    valences = pd.Series(np.r_[np.tile([2, 8], 6), np.full(24, 7)], pd.Index(words, name="word"), name="valence")
+    valences.to_csv("valence.csv")
+    if source == "ratings":
+        answers, options = (
+            ANSWERS.assign(valence=ANSWERS["reaction"].map(valences)),
+            {"answer_measure": "valence=valence"},
+        )
+    else:
+        answers, options = ANSWERS, {"word_table": "valence.csv"}
+    with assocnet.build(answers, "valence.db", only="themes", **options) as network:
+        table = network.find_themes()
+        pd.testing.assert_frame_equal(network.find_themes(seed=1), table)
+    assert table["reaction"].map(valences).groupby(table["theme"]).unique().map(list).sort_values().tolist() == [
+        [2],
+        [7],
+        [7],
+        [8],
+    ]
+
+
+def test_stored_themes_of_version_0_2_are_computed_again_and_marked_in_queries():
+    with assocnet.open(FORMAT_3.extract_file("graph.db")) as network:
+        stored = network.query("theme_members", stimulus="sky")
+        table = network.find_themes("sky").set_index("reaction").loc[stored["reaction"]]
+    assert "corrected for chance" in stored.attrs["note"]
+    assert set(table["label"]) == {"theme a"}
+    assert table["stability"].tolist() != stored["stability"].tolist()
 
 
 def test_edited_table_applies_everywhere_and_triggers_a_rebuild(network):
@@ -85,7 +158,7 @@ def test_edited_table_applies_everywhere_and_triggers_a_rebuild(network):
         table.to_csv("themes.csv", index=False, sep=";", decimal=",")
         assocnet.build("answers.csv", "edited.db", theme_table="themes.csv", only="load").close()
         for selection in (edited, edited.where(gender="male")):
-            result = selection.find_themes(seed=5).set_index("reaction")
+            result = selection.find_themes(seed=5).dropna(subset="theme").set_index("reaction")
             assert result["theme"].to_dict() == dict(table[["reaction", "theme"]].values)
             assert result.loc[table.loc[20, "reaction"], ["label", "stability"]].tolist() == ["$Renamed <b>$", 0]
         assert result["count"].sum() == ANSWERS.query("gender == 'male'")["reaction"].isin(result.index).sum()
@@ -110,6 +183,12 @@ def read_edits(text):
             "",
         ),
         ("reaction,theme\ncat,2.0\ndog,2\nfig,Plants\n", {"cat": (2, ""), "dog": (2, ""), "fig": (3, "Plants")}, ""),
+        ("reaction,label\ncat,Pets\nfig,Unassigned\n", {"cat": (1, "Pets")}, ""),
+        (
+            "reaction,theme,label\ncat,0,A\ndog,0,unassigned\nfig,,unassigned\nyam,7,unassigned\n",
+            {"cat": (0, "A"), "dog": (0, "A"), "yam": (7, "")},
+            "",
+        ),
         ("reaction,theme,label\ncat,1,Pets\ndog,2,Pets\n", {"cat": (1, "Pets"), "dog": (1, "Pets")}, ""),
         ("reaction,theme,label\ncat,1,A\nfig,,A\nelk,1,A\n", {"cat": (1, "A")}, "'elk' on line 4"),
         (
