@@ -133,7 +133,7 @@ def print_power(politics: list[pd.DataFrame]) -> None:
         "planted, 4 answers": [simulate_themes(6, 15, 1000, 4, 0.5)],
     }
     for name, stimuli in studies.items():
-        sizes = [size for size in (30, 50, 100, 200) if size < stimuli[0]["respondent"].nunique()]
+        sizes = [size for size in (50, 100, 200) if size < stimuli[0]["respondent"].nunique()]
         print(name, {size: measure_power(stimuli, size) for size in sizes}, flush=True)
 
 

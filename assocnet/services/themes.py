@@ -175,6 +175,6 @@ def _create_no_themes_error(context: AnalysisContext, options: ThemesOptions) ->
     if _has_lists(context):
         reason = "because the lists hold no evidence of them: no group of reactions replicates better than by chance"
     return InsufficientDataError(
-        t"Themes can't be found {reason}. A text model can group the reactions instead: pass "
+        t"Themes can't be found {reason}. A text model can group the reactions instead. To use one, pass "
         t"{OptionRef('text_model', SUGGESTED_TEXT_MODEL)}."
     )

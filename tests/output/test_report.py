@@ -25,11 +25,11 @@ def skip_figures(monkeypatch):
 
 
 def simulate_survey():
-    """`sea` and `lake` have lists with themes. Only 3 men answered `lake`, and one of them gave `zyzzyva` three times."""
+    """`sea` and `lake` have themes. Only 3 men answered `lake`, and one of them gave `zyzzyva` three times."""
     sea = simulate_lists().assign(age=lambda table: 20 + table["respondent"] % 30)
     codes = simulate_themes(3, 5, 120, 4)["reaction"].factorize(sort=True)[0]
-    words = ["wave", "salt", "water", "deep", "storm", "blue", "sand", "beach", "sun", "shell", "ship", "fish", "sail", "net", "port"]
-    sea["reaction"] = [words[code] for code in codes]
+    text = "wave salt water deep storm blue sand beach sun shell ship fish sail net port"
+    sea["reaction"] = [text.split()[code] for code in codes]
     lake = sea.query("gender == 'female' or respondent < 6").assign(stimulus="lake")
     lake.loc[lake.query("respondent == 1 and position < 4").index, "reaction"] = "zyzzyva"
     return pd.concat([sea, lake])

@@ -287,6 +287,8 @@ def exposed_network(tmp_path_factory):
     table.iloc[: len(table) // 2].to_csv(dataset["a"], index=False)
     table.iloc[len(table) // 2 :].to_csv(dataset["b"], index=False)
     options = {"dataset": dataset, "only": "load", "attribute": {"gender": "gender", "site": "site"}}
+    options["theme_table"] = directory / "themes.csv"  # the random lists have no themes of their own
+    pd.DataFrame({"reaction": words[:6], "theme": [1, 2] * 3}).to_csv(options["theme_table"], index=False)
     with assocnet.build(db=directory / "study.db", **options) as network:
         yield network
 

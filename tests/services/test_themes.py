@@ -1,5 +1,6 @@
 """Themes through the command line and Python: stored, computed, edited, and from a text model."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from assocnet.loaders.resources.theme_table import read_theme_table
 from assocnet.services import themes
 from assocnet.services.overview import list_top_themes
 from assocnet.simulated.themes import simulate_themes
+from assocnet.web.explorer import create_explorer
 from tests.end_to_end.releases import FORMAT_3
 from tests.helpers import get_address, get_error_message, run_cli, write_file
 
@@ -88,6 +90,8 @@ def test_lists_without_evidence_have_no_themes_in_any_interface(caplog):
             in run_service(network, lambda context, _: list_top_themes(context, 5), Options()).value[1]
         )
         assert "hold no evidence" in Path(network.report()).read_text(encoding="utf-8")
+        page = create_explorer(network._manager).test_client().get("/stimulus?word=noise").text
+        assert re.search("hold no evidence.*A text model can", page)
     for command in ("themes", "compare --by gender --themes"):
         message = get_error_message(*command.split(), "--db", "noise.db")
         assert "hold no evidence" in message

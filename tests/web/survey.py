@@ -10,7 +10,11 @@ from assocnet.simulated.survey import THEMES, simulate_survey
 from tests.web.studies import LONG_ANSWER
 
 ATTRIBUTES = ["location", "age", "school", "team", "wave"]
-VALENCES = {word: index % 7 + 1.0 for index, word in enumerate(" ".join(THEMES.values()).split())}
+VALENCES = {  # no theme has opposite words, which would split it
+    word: index % 3 + (1.0 if name == "nuisances" else 5.0)
+    for name, words in THEMES.items()
+    for index, word in enumerate(words.split())
+}
 
 
 def simulate_survey_answers():
