@@ -24,6 +24,8 @@ DEFAULT_CLOZE_STORE = Path("cloze.sqlite")
 STABILITY_MARKER = {"stability_method": "calibrated"}
 # A build without this one stored CO_OCCURS edges that merge a person's repeated lists.
 COOCCURRENCE_MARKER = {"cooccurrence_method": "within lists"}
+# A build without this one stored themes that were not tested, with a `stability` that includes chance.
+THEME_MARKER = {"theme_method": "chance-corrected"}
 # Also stored with them, in later builds: the checksums of the files that they name, and the libraries' versions.
 FILES_KEY = "file_checksums"
 LIBRARIES_KEY = "library_versions"

@@ -16,6 +16,7 @@ from assocnet.config.build import (
     FILES_KEY,
     LIBRARIES_KEY,
     STABILITY_MARKER,
+    THEME_MARKER,
     UNDIRECTED_KEY,
     BuildSettings,
     Stage,
@@ -239,7 +240,7 @@ def _describe_build(
 ) -> Row:
     """Return the properties of the Build node."""
     study = context.study
-    settings = context.settings.to_stored_dict() | STABILITY_MARKER | COOCCURRENCE_MARKER
+    settings = context.settings.to_stored_dict() | STABILITY_MARKER | COOCCURRENCE_MARKER | THEME_MARKER
     settings |= {"corpus": context.is_corpus, UNDIRECTED_KEY: study.is_undirected}
     return {
         "version": __version__,

@@ -61,8 +61,9 @@ def get_populations(scenario: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _simulate_population(rng, lengths, scale=1, loyalty=None, list_count=1) -> pd.DataFrame:
     """Draw lists from Zipf's law. Each word has a theme, and a word that recurs in a list is drawn again, once.
 
-    With `loyalty`, an answer has the person's own theme with that probability, and each position has words of its own.
-    The groups then give each word equally often, whatever their loyalty. `scale` multiplies the values' deviations.
+    With `loyalty`, an answer has the person's own theme with that probability, and a list takes one word from each of
+    several disjoint sets, so that none recurs. The groups then give each word equally often, whatever their loyalty.
+    `scale` multiplies the values' deviations.
     """
     list_sizes = rng.integers(lengths[0], lengths[1] + 1, _POPULATION_SIZE * list_count)
     lists = np.repeat(np.arange(len(list_sizes)), list_sizes)
@@ -77,7 +78,8 @@ def _simulate_population(rng, lengths, scale=1, loyalty=None, list_count=1) -> p
         themes = reactions % _THEME_COUNT
         own_themes = rng.choice(themes, _POPULATION_SIZE)[persons]
         themes = np.where(rng.random(len(lists)) < loyalty, own_themes, themes)
-        reactions = themes + _THEME_COUNT * (spares // _THEME_COUNT * lengths[1] + positions)
+        slots = (positions + rng.integers(lengths[1], size=_POPULATION_SIZE)[persons]) % lengths[1]
+        reactions = themes + _THEME_COUNT * (spares // _THEME_COUNT * lengths[1] + slots)
     deviations = rng.normal(0, _PERSONAL_VARIANCE**0.5, _POPULATION_SIZE)[persons] + rng.normal(size=len(lists))
     columns = {"person": persons, "reaction": reactions, "theme": reactions % _THEME_COUNT}
     return pd.DataFrame(
