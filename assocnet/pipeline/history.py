@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, THEME_MARKER, BuildSettings
+from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, BuildSettings
 from assocnet.config.options import as_list
 from assocnet.core.errors import format_list
 from assocnet.graph.schema import NODES
@@ -90,7 +90,7 @@ def _group_checksums(files: list[Row]) -> dict[str, Counter[str | None]]:
 def _list_changed_settings(old_settings: dict[str, Any], new_settings: dict[str, Any]) -> list[str]:
     """Return the names of the settings that differ. One that the earlier version lacked had its default value."""
     old_settings = BuildSettings().to_stored_dict() | old_settings
-    names = new_settings.keys() - {FILES_KEY, LIBRARIES_KEY, *THEME_MARKER}
+    names = new_settings.keys() & {*BuildSettings.get_fields(), "corpus"}  # the other keys describe the build
     return [name for name in names if not _is_same_setting(old_settings.get(name), new_settings[name])]
 
 
