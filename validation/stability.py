@@ -1,4 +1,4 @@
-"""Check `stability` on halves, the agreement of two seeds, and the false-positive rate of `neighbours --by`."""
+"""Check `stability` on halves, and the agreement of two seeds."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,11 +7,8 @@ import pandas as pd
 
 from assocnet.analytics.embeddings.default_model import select_core_words
 from assocnet.analytics.embeddings.lists import fit_lists
-from assocnet.analytics.embeddings.models import fit_vectors
 from assocnet.analytics.embeddings.neighbours import NeighbourSearch
-from assocnet.analytics.embeddings.overlap import build_profiles, run_position_test
 from assocnet.analytics.embeddings.samples import Sample
-from assocnet.analytics.numerics.nearest import normalise_rows
 from assocnet.analytics.numerics.weighting import replace_values
 from assocnet.config.reading import ReadOptions
 from assocnet.core.responses import Counts
@@ -102,30 +99,8 @@ def measure_seed_agreement(counts: Counts) -> float:
     return first.find_shared(second, TOP).mean()
 
 
-def measure_false_positives(answers: pd.DataFrame, test_count: int, permutations: int, seed: int) -> np.ndarray:
-    """Return the p-values of random stimuli, for respondents assigned at random to groups of 20% and 80%."""
-    responses = create_sample(answers).responses
-    counts = responses.counts
-    vectors = normalise_rows(fit_vectors("default", counts, np.arange(len(counts.words)), seed))
-    rng = np.random.default_rng(seed)
-    p_values = []
-    for word in rng.choice(np.flatnonzero(counts.is_stimulus), test_count):
-        labels = (rng.random(responses.units.max() + 1) < 0.2).astype(int)[responses.units]
-        profiles, associates, groups = build_profiles(responses, labels, word)
-        p_values.append(run_position_test(profiles @ vectors[associates], groups, permutations, rng))
-    return np.array(p_values)
-
-
-def repeat_answers(answers: pd.DataFrame) -> pd.DataFrame:
-    """Give each respondent three identical answers to a stimulus, the strongest possible dependence."""
-    return pd.concat([answers.assign(position=position) for position in (1, 2, 3)], ignore_index=True)
-
-
 def run() -> None:
-    """Print the three tables."""
+    """Print the two tables."""
     print(pd.DataFrame([row for name in CASES for row in iterate_scores(name)]).round(3).to_string(index=False))
     for name in ("usf", "eat"):
         print(f"{name}: two seeds share {measure_seed_agreement(load_dataset(name)):.3f} of their top 10")
-    for name, answers in {"one answer": simulate(), "three answers": repeat_answers(simulate())}.items():
-        p_values = measure_false_positives(answers, 2000, 199, 0)
-        print(f"--by, {name}: p <= .05 in {np.mean(p_values <= 0.05):.3f}, p <= .01 in {np.mean(p_values <= 0.01):.3f}")

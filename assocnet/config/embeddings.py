@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from assocnet.config.build import ONE_ANSWER_HELP
 from assocnet.config.common import (
     MIN_GROUP,
     AllowFewStimuli,
@@ -53,6 +54,7 @@ class NeighboursOptions(Options):
     permutations: Annotated[
         int, Option("Permutations for the test of the groups.", minimum=19, maximum=limits.RESAMPLES)
     ] = 999
+    one_answer_each: Annotated[bool | None, Option(ONE_ANSWER_HELP, build_setting="one_answer_each")] = FROM_BUILD
 
 
 class VectorsOptions(Options):

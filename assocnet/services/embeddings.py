@@ -17,12 +17,13 @@ from assocnet.core.selection import format_value
 from assocnet.graph.store import Row
 from assocnet.services.context import AnalysisContext
 from assocnet.services.disclosure import describe_exclusion, withhold_cells
+from assocnet.services.independence import exclude_dependent_answers
 from assocnet.services.sufficiency import check_sufficiency
 lazy from assocnet.analytics.embeddings.default_model import select_core_words
 lazy from assocnet.analytics.embeddings.models import fit_vectors
 lazy from assocnet.analytics.embeddings.neighbours import NeighbourSearch
-lazy from assocnet.analytics.embeddings.overlap import compare_group_lists
-lazy from assocnet.analytics.embeddings.samples import Sample
+lazy from assocnet.analytics.embeddings.overlap import assign_labels, compare_group_lists, select_tested_answers
+lazy from assocnet.analytics.embeddings.samples import MIN_RESPONDENTS, Sample
 lazy from assocnet.core.responses import Responses
 
 log = logging.getLogger(__name__)
@@ -135,7 +136,7 @@ def _create_group_samples(
 
     A withheld answer counts as one of the other respondents'. A group whose cell of the word is withheld has no sample.
     """
-    responses = context.snapshot.get_responses([*context.selection.attributes, attribute, "position"])
+    responses = context.snapshot.get_responses([*context.selection.attributes, attribute, "position", "list_number"])
     is_selected = context.selection.get_mask(responses.answers)
     group_codes, values = responses.answers[attribute].where(is_selected).factorize(sort=True)
     limits.check_limit(attribute, len(values), limits.SLICES, "groups")
@@ -203,7 +204,34 @@ def _compare_groups(
         table[model] = neighbours["word"]
         table[f"{model} stability"] = neighbours["stability"]
     groups = list(samples.values())
-    summary = compare_group_lists(search, groups, neighbour_sets, options.resamples, options.permutations)
+    tested_answers, untested_reason = _list_tested_answers(context, groups, stored_word, options)
+    summary = compare_group_lists(
+        search, groups, neighbour_sets, tested_answers, options.resamples, options.permutations
+    )
     if np.isnan(summary["p_value"]):
-        context.remarks.append(f"Not tested: fewer than two groups have answers with {stored_word['text']!r}.")
+        context.remarks.append(f"Not tested: {untested_reason}")
     return table.dropna(how="all", subset=table.columns[1:]).assign(**summary)
+
+
+def _list_tested_answers(
+    context: AnalysisContext, groups: list[Sample], word: Row, options: NeighboursOptions
+) -> tuple[pd.DataFrame, str]:
+    """Return the answers for the test of the groups, and the reason to give if they are too few."""
+    responses = groups[0].responses
+    assert responses is not None
+    group_codes = assign_labels(groups)
+    answers = responses.answers[["stimulus", "reaction"]].assign(person=responses.units, group=group_codes)
+    answers[["list_number", "position"]] = responses.answers[["list_number", "position"]].fillna(1).astype(int)
+    reason = f"fewer than two groups have {MIN_RESPONDENTS} respondents with an answer with {word['text']!r}."
+    test_context = AnalysisContext(context.snapshot, context.selection)  # the lists keep the answers that it excludes
+    try:
+        has_ids = exclude_dependent_answers(test_context, responses, group_codes, bool(options.one_answer_each))
+    except InsufficientDataError as error:
+        return select_tested_answers(answers.iloc[:0], word["code"], options.seed), str(error)
+    answers = answers[test_context.get_used_mask(responses) & (group_codes >= 0)]
+    if not has_ids and (answers["stimulus"] == word["code"]).any():
+        context.remarks.append("Without respondent ids, the test uses one answer from each person.")
+    elif not has_ids:
+        answers = answers.iloc[:0]
+        reason = f"{word['text']!r} is no stimulus, and without respondent ids one person may have given it repeatedly."
+    return select_tested_answers(answers, word["code"], options.seed), reason

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from assocnet.analytics.numerics.intervals import compute_wilson_interval
+from assocnet.analytics.numerics.intervals import compute_wilson_interval, correct_singleton_bounds
 from assocnet.config.norms import (
     MisspellingsOptions,
     NeighbourhoodOptions,
@@ -182,8 +182,9 @@ def _add_intervals(pairs: pd.DataFrame, answers: pd.DataFrame | None) -> pd.Data
     """Replace the helper columns of `pairs` by the intervals. Without `answers`, each answer is a sampling unit."""
     table = pairs.drop(columns=["total", "stimulus_code", "reaction_code"])
     if answers is None:
-        low, high = compute_wilson_interval(pairs["count"].to_numpy(float), pairs["total"].to_numpy(float))
-        return table.assign(low=low, high=high)
+        counts, totals = (pairs[name].to_numpy(float) for name in ("count", "total"))
+        low, high = compute_wilson_interval(counts, totals)
+        return table.assign(low=correct_singleton_bounds(low, counts / totals, counts), high=high)
     codes = (pairs[f"{end}_code"].to_numpy() for end in ("stimulus", "reaction"))
     return table.join(compute_respondent_statistics(answers, *codes))
 

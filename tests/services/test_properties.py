@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from validation.properties import SCENARIOS, estimate_coverage
 
 import assocnet
 from assocnet.analytics.properties.means import compute_property_means
 from assocnet.graph.neo4j import model_update
 from assocnet.services import properties
 from tests.helpers import POLITICS, SMALL_STUDY, get_address, get_rows, import_or_skip, write_file
-from validation.properties import SCENARIOS, estimate_coverage
 
 TABLE = "Word,V.Mean,frequency,order\ncat,6,100,1.5\ndog,8,200,2.5\nmilk,5,,3.5\n"
 VALENCES = {f"w{index}": 1 + index / 10 for index in range(80)}

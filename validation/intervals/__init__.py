@@ -1,10 +1,10 @@
-"""The coverage of the 95% intervals and the false-positive rates of the tests, on simulated data with known truth."""
+"""The error rates of the intervals and tests that take no sample of respondents, and so are not in validation.grid."""
 
 import numpy as np
 
-from validation.intervals import benchmarks, cloze, group_means, power_law, prediction, profiling
+from validation.intervals import benchmarks, cloze, power_law
 
-TOPICS = (group_means, power_law, benchmarks, prediction, profiling, cloze)
+TOPICS = (power_law, benchmarks, cloze)
 
 
 def run() -> None:

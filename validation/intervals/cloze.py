@@ -1,55 +1,56 @@
-"""The intervals of `cloze results`."""
+"""The intervals of `cloze results` for a model, which has no respondents. validation.grid has those for people."""
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from assocnet.studies.cloze.results import CONTROL_KIND, estimate_accuracies
-from validation.intervals.rates import average_outcomes
 
 RUN_COUNT = 200
-DESIGNS = {
-    "a model, 20 pairs of each kind": {"pair_count": 20, "player_count": 0, "answer_count": 0},
-    "20 pairs of each kind, 400 people, 1 answer each": {"pair_count": 20, "player_count": 400, "answer_count": 1},
-    "20 pairs of each kind, 8 people, 80 answers each": {"pair_count": 20, "player_count": 8, "answer_count": 80},
-}
+DESIGNS = {"a model, 20 pairs of each kind": {"pair_count": 20}}
 _LOG_ODDS = {"siblings": 0.8, CONTROL_KIND: 2.8}
 _PAIR_DEVIATION = 0.8
-_PLAYER_DEVIATION = 0.7
-_ITEMS_PER_PAIR = 4
+ITEMS_PER_PAIR = 4
 
 
-def simulate_outcomes(rng: np.random.Generator, pair_count: int, player_count: int, answer_count: int) -> pd.DataFrame:
-    """Return the outcomes of one judge. Pairs differ in difficulty, and players in skill. A model has no players."""
-    item_count = 2 * pair_count * _ITEMS_PER_PAIR
-    items = np.arange(item_count)
-    players = np.full(item_count, np.nan)
-    skills = np.zeros(item_count)
-    if player_count:
-        items = rng.random((player_count, item_count)).argsort(axis=1)[:, :answer_count].ravel()
-        players = np.repeat(np.arange(player_count), answer_count)
-        skills = rng.normal(0, _PLAYER_DEVIATION, player_count)[players]
-    pairs = items // _ITEMS_PER_PAIR
-    log_odds = np.take(list(_LOG_ODDS.values()), pairs % 2) + rng.normal(0, _PAIR_DEVIATION, 2 * pair_count)[pairs]
+def simulate_outcomes(
+    rng: np.random.Generator,
+    judges: np.ndarray,
+    items: np.ndarray,
+    players: np.ndarray | float = np.nan,
+    skills: np.ndarray | float = 0,
+) -> pd.DataFrame:
+    """Return an outcome for each of `items`. Each judge has its own pairs, and `skills` add to the log-odds."""
+    pairs = items // ITEMS_PER_PAIR
+    log_odds = np.take(list(_LOG_ODDS.values()), pairs % 2)
+    log_odds += rng.normal(0, _PAIR_DEVIATION, (judges.max() + 1, pairs.max() + 1))[judges, pairs]
     is_correct = rng.random(len(items)) < special.expit(log_odds + skills)
     columns = {"kind": np.take(list(_LOG_ODDS), pairs % 2), "first": 2 * pairs, "second": 2 * pairs + 1}
     columns["answer"] = 2 * pairs + items % 2
-    return pd.DataFrame(columns | {"judge": "simulated", "player": players, "correct": is_correct.astype(float)})
+    return pd.DataFrame(columns | {"judge": judges, "player": players, "correct": is_correct.astype(float)})
 
 
-def measure_rates(rng: np.random.Generator, run_count: int, player_count: int, **design: int) -> dict[str, float]:
-    """Return the coverage of the mean accuracies over all pairs and players, and of their gap."""
-    deviation = np.hypot(_PAIR_DEVIATION, _PLAYER_DEVIATION if player_count else 0)
-    effects = deviation * special.ndtri(np.linspace(0, 1, 10_001)[1:-1])
-    truths = {kind: special.expit(log_odds + effects).mean() for kind, log_odds in _LOG_ODDS.items()}
+def compute_true_accuracies(skills: np.ndarray) -> dict[str, float]:
+    """Return each kind's mean accuracy over all pairs and `skills`."""
+    effects = np.add.outer(skills, _PAIR_DEVIATION * special.ndtri((np.arange(200) + 0.5) / 200))
+    return {kind: special.expit(log_odds + effects).mean() for kind, log_odds in _LOG_ODDS.items()}
 
-    def run_study() -> dict[str, bool]:
-        table = estimate_accuracies(simulate_outcomes(rng, player_count=player_count, **design)).set_index("kind")
-        outcomes = {
-            f"`cloze results`: accuracy of {truth:.2f}": table["low"][kind] <= truth <= table["high"][kind]
-            for kind, truth in truths.items()
-        }
-        gap = truths[CONTROL_KIND] - truths["siblings"]
-        return outcomes | {"`cloze results`: gap": table["gap_low"]["siblings"] <= gap <= table["gap_high"]["siblings"]}
 
-    return average_outcomes(run_study, run_count)
+def list_intervals(outcomes: pd.DataFrame, truths: dict[str, float]) -> dict[str, pd.DataFrame]:
+    """Return `low`, `high` and `truth` for the judges' accuracies, and for their gaps."""
+    table = estimate_accuracies(outcomes)
+    gaps = table.loc[table["kind"] != CONTROL_KIND, ["gap_low", "gap_high"]].set_axis(["low", "high"], axis=1)
+    return {
+        "accuracies": table[["low", "high"]].assign(truth=table["kind"].map(truths)),
+        "the gap": gaps.assign(truth=truths[CONTROL_KIND] - truths["siblings"]),
+    }
+
+
+def measure_rates(rng: np.random.Generator, run_count: int, pair_count: int) -> dict[str, float]:
+    """Return the coverage of the mean accuracies over all pairs, and of their gap."""
+    judges, items = np.indices((run_count, 2 * pair_count * ITEMS_PER_PAIR)).reshape(2, -1)
+    intervals = list_intervals(simulate_outcomes(rng, judges, items), compute_true_accuracies(np.zeros(1)))
+    return {
+        f"`cloze results`: {name}": table["truth"].between(table["low"], table["high"]).mean()
+        for name, table in intervals.items()
+    }

@@ -6,9 +6,13 @@ from scipy import sparse, special
 lazy from scipy.sparse import csgraph
 
 from assocnet.analytics.numerics.codes import combine_codes
-from assocnet.analytics.numerics.intervals import Z95, compute_wilson_interval
+from assocnet.analytics.numerics.intervals import MIN_INTERVAL_RESPONDENTS, PRIOR_WEIGHT, Z95, compute_wilson_interval
 from assocnet.core.errors import InsufficientDataError
 from assocnet.core.messages import OptionRef
+
+# With few cases of an outcome, its clustering is unknown. The design effect is then shrunk towards the answers of a
+# person, but no more than this, as if each person who gives the outcome gave it that often.
+_MAX_PRIOR_EFFECT = 3
 
 
 class GroupMeans:
@@ -19,7 +23,8 @@ class GroupMeans:
     cell means come from a least-squares fit with stimulus and cell effects, which equalises the cells' stimuli.
 
     Standard errors are cluster-robust, with residuals corrected for their leverage and with Satterthwaite's degrees of
-    freedom, because a few respondents can have most of a cell's answers.
+    freedom, because a few respondents can have most of a cell's answers. A group has no interval if it has fewer than
+    `MIN_INTERVAL_RESPONDENTS` respondents, or a cell with one.
     """
 
     def __init__(self, answers: pd.DataFrame, mixture: np.ndarray, adjust: bool) -> None:
@@ -43,8 +48,11 @@ class GroupMeans:
         variance_shares = mixture**2 / self._cell_sizes
         inverse_degrees = variance_shares**2 @ (1 / np.maximum(effective_counts - 1, 0.5))
         degrees_of_freedom = variance_shares.sum(axis=1) ** 2 / inverse_degrees
-        has_single_respondent = (mixture > 0) @ (effective_counts < 1 + 1e-9)
-        self._t_quantiles = np.where(has_single_respondent, np.nan, special.stdtrit(degrees_of_freedom, 0.975))
+        self._answers_per_person = variance_shares @ (self._cell_sizes / effective_counts) / variance_shares.sum(axis=1)
+        respondent_counts = (_sum_by_pair(self._person, self._cell, self._weight) > 0).T @ self._copies
+        is_refused = (mixture > 0) @ respondent_counts < MIN_INTERVAL_RESPONDENTS
+        is_refused |= (mixture > 0) @ (respondent_counts == 1)
+        self._t_quantiles = np.where(is_refused, np.nan, special.stdtrit(degrees_of_freedom, 0.975))
         self._shares = self._answer_counts / self._stimulus_sizes[:, None]
         if adjust and csgraph.connected_components(self._answer_counts.T @ self._answer_counts)[0] > 1:
             raise InsufficientDataError(
@@ -52,16 +60,26 @@ class GroupMeans:
                 t"so {OptionRef('adjust', True)} can't link them."
             )
 
-    def estimate_means(self, values: np.ndarray, is_share: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return each group's mean and 95% bounds. A share gets Wilson's interval at its effective sample size."""
+    def estimate_means(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each group's mean of the Boolean or non-negative `values`, and its 95% bounds.
+
+        The interval is Wilson's, for the mean as a share of the largest value. Student's would be too narrow for a
+        score that is mostly 0. A score that is always 0 has no scale, and its bounds are NaN.
+        """
+        maximum = 1.0 if values.dtype == bool else values.max()
+        if not maximum:
+            return np.zeros(len(self._mixture)), *np.full((2, len(self._mixture)), np.nan)
+        values = values / maximum
         estimate = self._estimate_adjusted_means if self._adjust else self._estimate_raw_means
-        cell_means, influence = estimate(values.astype(float))
-        means = self._mixture @ cell_means
+        cell_means, influence = estimate(values)
+        shares = (self._mixture @ cell_means).clip(0, 1)
         margins = self._t_quantiles * np.sqrt((1 / self._copies) @ influence**2)
-        if not is_share:
-            return means, means - margins, means + margins
-        means = means.clip(0, 1)
-        return means, *compute_share_interval(means, margins, 1 / (self._mixture**2 @ (1 / self._cell_sizes)))
+        sizes = 1 / (self._mixture**2 @ (1 / self._cell_sizes))
+        if values.min() < values.max():  # a score varies less than a Boolean with the same mean
+            mean = np.average(values, weights=self._weight)
+            sizes *= mean * (1 - mean) / np.average((values - mean) ** 2, weights=self._weight)
+        low, high = compute_share_interval(shares, margins, sizes, self._answers_per_person)
+        return maximum * shares, maximum * low, maximum * high
 
     def _compute_leverages(self, codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """Return for each answer its person's share of the answers with the same code."""
@@ -98,12 +116,18 @@ class GroupMeans:
 
 
 def compute_share_interval(
-    shares: np.ndarray, margins: np.ndarray, max_sizes: np.ndarray
+    shares: np.ndarray, margins: np.ndarray, max_sizes: np.ndarray, cluster_sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return Wilson's interval at the sample size that the 95% `margins` imply, which is at most `max_sizes`."""
-    variances = shares * (1 - shares)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        sizes = np.where(variances < 1e-12, max_sizes, np.minimum(variances * (Z95 / margins) ** 2, max_sizes))
+    """Return Wilson's interval at the sample size that the 95% `margins` imply, which is at most `max_sizes`.
+
+    `cluster_sizes` are the observations of a person. The bounds are NaN where the margin is.
+    """
+    binomial_squares = max_sizes * shares * (1 - shares)
+    clustered_squares = (max_sizes * margins / Z95) ** 2
+    prior_squares = PRIOR_WEIGHT * np.minimum(cluster_sizes, _MAX_PRIOR_EFFECT)
+    observed_effects = clustered_squares / np.where(binomial_squares < 1e-9, np.inf, binomial_squares)
+    shrunk_effects = (clustered_squares + prior_squares) / (binomial_squares + PRIOR_WEIGHT)
+    sizes = max_sizes / np.maximum(np.maximum(observed_effects, shrunk_effects), 1)
     return compute_wilson_interval(shares * sizes, sizes)
 
 

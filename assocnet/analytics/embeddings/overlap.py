@@ -7,81 +7,124 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from assocnet.analytics.comparison.list_lengths import find_surplus_answers
 from assocnet.analytics.embeddings import models
 from assocnet.analytics.embeddings.lists import fit_lists
 from assocnet.analytics.embeddings.neighbours import Fit, NeighbourSearch
-from assocnet.analytics.embeddings.samples import Sample
+from assocnet.analytics.embeddings.samples import MIN_RESPONDENTS, Sample
+from assocnet.analytics.numerics.codes import pack_codes
 from assocnet.analytics.numerics.nearest import normalise_rows
-from assocnet.analytics.numerics.weighting import scale_rows
-from assocnet.core.responses import Responses
 
 MIN_RANDOM_SPLITS = 4
 _BATCH_SIZE = 250  # permutations evaluated in one matrix product
 _TIE_TOLERANCE = 1e-9
+_MIN_DEVIATION = 1e-6  # exceeds the rounding error where all respondents have one position
+_COMPONENT_COUNT = 16  # the principal components that give the standard deviation of the statistic
 
 
 def compare_group_lists(
     search: NeighbourSearch,
     groups: Sequence[Sample],
     neighbour_sets: Sequence[set[str]],
+    tested_answers: pd.DataFrame,
     split_count: int,
     permutations: int,
 ) -> dict[str, float]:
     """Return the sets' mean `overlap`, its mean over random groups of the same sizes, and the position test.
 
-    `split_count` is the number of random groupings, each of which refits every group's model.
+    `split_count` is the number of random groupings, each of which refits every group's model. `tested_answers` is
+    a result of `select_tested_answers`.
     """
     responses = groups[0].responses
     assert responses is not None
-    assert search.word is not None
-    labels = np.select([np.asarray(group.mask) for group in groups], list(range(len(groups))), -1)
+    labels = assign_labels(groups)
     random_overlaps = _compute_random_overlaps(search, groups[0], labels, max(split_count, MIN_RANDOM_SPLITS))
-    profiles, associates, profile_labels = build_profiles(responses, labels, search.word)
-    vectors = normalise_rows(models.fit_vectors(search.method, responses.counts, associates, search.seed))
-    rng = np.random.default_rng([search.seed, 3])
+    profiles, associates, profile_labels = build_profiles(
+        *(tested_answers[name].to_numpy() for name in ("person", "group", "associate"))
+    )
+    p_value = np.nan
+    if len(associates):
+        vectors = normalise_rows(models.fit_vectors(search.method, responses.counts, associates, search.seed))
+        rng = np.random.default_rng([search.seed, 3])
+        p_value = run_position_test(profiles @ vectors, profile_labels, permutations, rng)
     return {
         "overlap": compute_mean_overlap(neighbour_sets),
         "random_overlap": float(np.mean(random_overlaps)),
-        "p_value": run_position_test(profiles @ vectors, profile_labels, permutations, rng),
+        "p_value": p_value,
         "respondents": len(profile_labels),
     }
 
 
+def assign_labels(groups: Sequence[Sample]) -> np.ndarray:
+    """Return each answer's index in `groups`, or -1."""
+    return np.select([np.asarray(group.mask) for group in groups], list(range(len(groups))), -1)
+
+
+def select_tested_answers(answers: pd.DataFrame, word: int, seed: int) -> pd.DataFrame:
+    """Return the answers with `word` that its test uses, with the pair's other word as `associate`.
+
+    `answers` has the columns that `find_surplus_answers` takes. The associates are the reactions to `word` or, if it
+    has none, the stimuli that evoked it. The groups' lists are cut to equal lengths.
+    """
+    is_stimulus = (answers["stimulus"] == word).any()
+    own_role, other_role = ("stimulus", "reaction") if is_stimulus else ("reaction", "stimulus")
+    answers = answers[answers["stimulus"].isin(answers["stimulus"][answers[own_role] == word])]
+    if len(answers):
+        answers = answers[~find_surplus_answers(answers, False, seed) & (answers[own_role] == word).to_numpy()]
+    return answers.assign(associate=answers[other_role])
+
+
 def build_profiles(
-    responses: Responses, labels: np.ndarray, word: int
+    persons: np.ndarray, groups: np.ndarray, words: np.ndarray
 ) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
     """Return a respondents × associates matrix of shares, the associates' word indices, and each row's group.
 
-    `labels` has each answer's group, or -1. The associates are the reactions to `word` or, if the groups have no
-    answer to it, the stimuli that evoked it. Only the respondents with such an answer have a row.
+    The arguments have an item for each answer. A person in several groups, as in a panel, has a row for each. A group
+    with fewer than `MIN_RESPONDENTS` rows is omitted, because its spread can't be estimated.
     """
-    stimuli, reactions = (responses.answers[name].to_numpy() for name in ("stimulus", "reaction"))
-    is_stimulus = np.any((stimuli == word) & (labels >= 0))
-    own_words, other_words = (stimuli, reactions) if is_stimulus else (reactions, stimuli)
-    answer_rows = np.flatnonzero((own_words == word) & (labels >= 0))
-    _, first_rows, rows = np.unique(responses.units[answer_rows], return_index=True, return_inverse=True)
-    associates, columns = np.unique(other_words[answer_rows], return_inverse=True)
-    counts = sparse.csr_array((np.ones(len(rows)), (rows, columns)), (len(first_rows), len(associates)))
-    return scale_rows(counts), associates, labels[answer_rows[first_rows]]
+    _, first_rows, rows = np.unique(pack_codes(persons, groups), return_index=True, return_inverse=True)
+    labels = groups[first_rows]
+    is_kept = np.bincount(labels)[labels] >= MIN_RESPONDENTS
+    associates, columns = np.unique(words[is_kept[rows]], return_inverse=True)
+    rows = (np.cumsum(is_kept) - 1)[rows[is_kept[rows]]]
+    shares = 1 / np.bincount(rows)[rows]
+    return sparse.csr_array((shares, (rows, columns)), (is_kept.sum(), len(associates))), associates, labels[is_kept]
 
 
 def run_position_test(positions: np.ndarray, labels: np.ndarray, permutations: int, rng: np.random.Generator) -> float:
-    """Return the permutation p-value of the between-group sum of squares of `positions`, which has a row per label.
+    """Return the permutation p-value of the differences between the groups' mean `positions`, one row per label.
 
-    The positions come from the pooled model, which does not depend on the labels, so the test is exact without a
-    refit. The p-value is NaN with fewer than two groups.
+    The statistic is the between-group sum of squares, less its expected value, over its standard deviation. Both follow
+    from each group's own covariance, as in Chen & Qin (2010), so a small group may be more variable than the others.
+    The positions come from the pooled model, which does not depend on the labels, so no refit is needed. The p-value is
+    NaN with fewer than two groups.
     """
     groups, sizes = np.unique(labels, return_counts=True)
     if len(groups) < 2:
         return np.nan
-    centred = positions - positions.mean(axis=0)
+    centred = positions - positions.mean(axis=0, dtype=float)
+    # The inner product of two rows of `products` is the square of that of their leading components.
+    vectors, singular_values, _ = np.linalg.svd(centred, full_matrices=False)
+    components = (vectors * singular_values)[:, :_COMPONENT_COUNT]
+    products = (components[:, :, None] * components[:, None, :]).reshape(len(labels), -1)
+    squares, product_squares = (np.vecdot(rows, rows) for rows in (centred, products))
 
     def compute_statistics(label_rows: np.ndarray) -> np.ndarray:
-        return np.sum([np.square((label_rows == group) @ centred).sum(axis=1) for group in groups] / sizes[:, None], 0)
+        excesses, deviations = np.zeros((2, len(label_rows)))
+        for group, size in zip(groups, sizes, strict=True):
+            is_member = (label_rows == group).astype(float)
+            weight = 1 - size / len(labels)
+            group_squares = np.square(is_member @ centred).sum(axis=1) / size
+            excesses += group_squares - weight * (is_member @ squares - group_squares) / (size - 1)
+            pair_squares = np.square(is_member @ products).sum(axis=1) - is_member @ product_squares
+            deviations += weight * np.sqrt(np.maximum(pair_squares, 0) / (size * (size - 1)))
+        return excesses / np.maximum(deviations, _MIN_DEVIATION)
 
-    threshold = compute_statistics(labels[None])[0] - _TIE_TOLERANCE
+    observed = compute_statistics(labels[None])[0]
+    threshold = observed - _TIE_TOLERANCE * (1 + abs(observed))
     extreme_count = 0
     for start in range(0, permutations, _BATCH_SIZE):
         permuted_labels = rng.permuted(np.tile(labels, (min(_BATCH_SIZE, permutations - start), 1)), axis=1)

@@ -3,7 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from assocnet.analytics.numerics.intervals import compute_clustered_interval, compute_wilson_interval
+from assocnet.analytics.numerics.intervals import (
+    compute_clustered_interval,
+    compute_wilson_interval,
+    correct_singleton_bounds,
+)
 
 
 def compute_respondent_statistics(
@@ -72,11 +76,11 @@ def compute_respondent_statistics(
     respondent_low, respondent_high = compute_wilson_interval(respondents, respondent_totals)
     return pd.DataFrame(
         {
-            "low": low,
+            "low": correct_singleton_bounds(low, forward, sum_over_entries(np.ones(len(repeats)))),
             "high": high,
             "respondents": respondents.astype(np.int64),
             "respondent_share": respondents / respondent_totals,
-            "respondent_low": respondent_low,
+            "respondent_low": correct_singleton_bounds(respondent_low, respondents / respondent_totals, respondents),
             "respondent_high": respondent_high,
         }
     )

@@ -63,7 +63,7 @@ def _estimate_group_means(answers: pd.DataFrame, measures: dict[str, np.ndarray]
     means = GroupMeans(answers, cells.div(cells.sum(axis=1), axis=0).to_numpy(float), adjust)
     tables = {
         name: pd.DataFrame(
-            np.transpose(means.estimate_means(values[answers["pair"]], values.dtype == bool)),
+            np.transpose(means.estimate_means(values[answers["pair"]])),
             cells.index,
             ["value", "low", "high"],
         )

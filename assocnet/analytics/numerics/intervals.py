@@ -3,7 +3,9 @@
 import numpy as np
 
 Z95 = 1.959963984540054  # the 0.975 quantile of the standard normal distribution
-_PRIOR_WEIGHT = Z95**2 / 2  # the pseudo-count that Wilson's interval adds to each outcome
+MIN_INTERVAL_RESPONDENTS = 5  # the spread of fewer people says too little for the interval of a mean
+PRIOR_WEIGHT = Z95**2 / 2  # the pseudo-count that Wilson's interval adds to each outcome
+_SINGLETON_BOUND = -np.log(0.95)  # the lower Poisson bound for a count of 1
 
 
 def compute_wilson_interval(count: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -11,6 +13,14 @@ def compute_wilson_interval(count: np.ndarray, total: np.ndarray) -> tuple[np.nd
     centre = (count + Z95**2 / 2) / (total + Z95**2)
     half_width = Z95 * np.sqrt(count * np.maximum(total - count, 0) / total + Z95**2 / 4) / (total + Z95**2)
     return np.maximum(centre - half_width, 0), np.where(count >= total, 1.0, centre + half_width)
+
+
+def correct_singleton_bounds(low: np.ndarray, shares: np.ndarray, unit_counts: np.ndarray) -> np.ndarray:
+    """Return `low`, with the Poisson bound for the `shares` that come from one sampling unit.
+
+    Wilson's lower bound is too high for a count of 1, and covers as little as 84% (Brown, Cai & DasGupta 2001).
+    """
+    return np.where(unit_counts == 1, np.minimum(low, _SINGLETON_BOUND * shares), low)
 
 
 def compute_clustered_interval(
@@ -32,5 +42,5 @@ def compute_clustered_interval(
     """
     rare_effect = np.maximum(count_squares / np.maximum(count, 1), pooled_repeats)
     binomial_squares = count * (1 - count / total)
-    design_effect = (residual_squares + _PRIOR_WEIGHT * rare_effect) / (binomial_squares + _PRIOR_WEIGHT)
+    design_effect = (residual_squares + PRIOR_WEIGHT * rare_effect) / (binomial_squares + PRIOR_WEIGHT)
     return compute_wilson_interval(count / design_effect, total / design_effect)

@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from assocnet.analytics.numerics.intervals import MIN_INTERVAL_RESPONDENTS
+
 _CELL = ["stimulus", "group"]
+_UNSEEN_KURTOSIS = 4  # added to the sample's excess kurtosis, because a small sample often lacks the tail
 
 
 def compute_property_means(answers: pd.DataFrame) -> pd.DataFrame:
@@ -30,17 +33,22 @@ def compute_property_means(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _estimate_means(values: pd.Series, copies: pd.Series) -> pd.DataFrame:
-    """Return each cell's mean with Student's interval, or with no interval if all its values are equal.
+    """Return each cell's mean with Student's interval, or with none if it has too few values or all are equal.
 
     Reaction times and frequencies are skewed, so the bound on the side of the longer tail moves outwards by the
-    first Cornish-Fisher term of the t statistic (Johnson 1978).
+    first Cornish-Fisher term of the t statistic (Johnson 1978). Heavy tails make the variance less certain, so the
+    degrees of freedom are Satterthwaite's for it, 2 / (2 / (n - 1) + excess kurtosis / n).
     """
     sizes = copies.groupby(_CELL).sum()
     means = (copies * values).groupby(_CELL).sum() / sizes
     residuals = values - means.reindex(values.index.droplevel("unit")).to_numpy()
-    variances = ((copies * residuals**2).groupby(_CELL).sum() / (sizes - 1)).where(values.groupby(_CELL).nunique() > 1)
-    third_moments = (copies * residuals**3).groupby(_CELL).sum() / sizes
-    quantiles = special.stdtrit(sizes - 1, 0.975)
+    has_interval = (values.groupby(_CELL).nunique() > 1) & (sizes >= MIN_INTERVAL_RESPONDENTS)
+    second_moments, third_moments, fourth_moments = (
+        ((copies * residuals**power).groupby(_CELL).sum() / sizes).where(has_interval) for power in (2, 3, 4)
+    )
+    variances = second_moments * sizes / (sizes - 1)
+    excess_kurtosis = (fourth_moments / second_moments**2 - 3).clip(lower=0) + _UNSEEN_KURTOSIS
+    quantiles = special.stdtrit(2 / (2 / (sizes - 1) + excess_kurtosis / sizes), 0.975)
     margins = quantiles * np.sqrt(variances / sizes)
     shifts = third_moments * (2 * quantiles**2 + 1) / (6 * variances * sizes)
     bounds = {"low": means - margins + shifts.clip(upper=0), "high": means + margins + shifts.clip(lower=0)}

@@ -37,6 +37,7 @@ class EmbeddingMethods(NetworkBase):
         min_group: int = MIN_GROUP,
         allow_few_stimuli: bool = False,
         permutations: int = NeighboursOptions.permutations,
+        one_answer_each: bool | None = None,
     ) -> pd.DataFrame:
         """List a word's nearest neighbours in the selected respondents' embedding.
 

@@ -5,6 +5,8 @@ import pandas as pd
 from scipy import special
 
 from assocnet.analytics.comparison.group_means import compute_share_interval
+from assocnet.analytics.numerics.codes import pack_codes
+from assocnet.analytics.numerics.intervals import compute_wilson_interval
 from assocnet.studies.cloze.store import ClozeStore
 
 HUMAN_JUDGE = "people"
@@ -48,19 +50,26 @@ def estimate_accuracies(outcomes: pd.DataFrame) -> pd.DataFrame:
 
     `correct` counts the right trials, and half of each tie. `gap` is the accuracy on control pairs minus the row's.
     """
-    samples = {key: _PairSample(rows) for key, rows in outcomes.groupby(["judge", "kind"], sort=False)}
+    player_codes, players = outcomes["player"].factorize()
+    columns = (
+        outcomes.groupby(["first", "second"]).ngroup().to_numpy(),
+        (outcomes["answer"] == outcomes["first"]).to_numpy(),
+        outcomes["correct"].to_numpy(),
+        player_codes,
+    )
+    indices = outcomes.groupby(["judge", "kind"]).indices
+    samples = {
+        key: _PairSample(*(column[indices[key]] for column in columns), len(players))
+        for key in sorted(indices, key=lambda key: indices[key][0])
+    }
     rows = []
     for (judge, kind), sample in samples.items():
-        margin = _compute_margin([(1, sample)])
-        low, high = map(float, compute_share_interval(*map(np.array, (sample.accuracy, margin, sample.trial_count))))
-        if margin == 0 and sample.accuracy == 0.5:  # a constant choice, whose accuracy is exact
-            low = high = sample.accuracy
+        low, high = _compute_accuracy_bounds(sample)
         row = {"judge": judge, "kind": kind, "pairs": sample.pair_count, "trials": sample.trial_count}
         row |= {"correct": sample.correct_count, "accuracy": sample.accuracy, "low": low, "high": high}
         if control := samples.get((judge, CONTROL_KIND)):
-            gap = np.nan if control is sample else control.accuracy - sample.accuracy
-            margin = _compute_margin([(1, control), (-1, sample)])
-            row |= {"gap": gap, "gap_low": gap - margin, "gap_high": gap + margin}
+            gap = (np.nan,) * 3 if control is sample else _estimate_gap(control, sample)
+            row |= zip(["gap", "gap_low", "gap_high"], gap, strict=True)
         rows.append(row)
     table = pd.DataFrame(rows)
     return table.astype({"correct": int}) if (table["correct"] % 1 == 0).all() else table
@@ -69,20 +78,52 @@ def estimate_accuracies(outcomes: pd.DataFrame) -> pd.DataFrame:
 class _PairSample:
     """One judge's outcomes for one kind of pair. `accuracy` is the mean of the accuracies of `summarise_pairs`."""
 
-    def __init__(self, outcomes: pd.DataFrame) -> None:
-        pairs = outcomes.groupby(["first", "second"], sort=False).ngroup().to_numpy()
-        sides = 2 * pairs + (outcomes["answer"] == outcomes["first"]).to_numpy()
+    def __init__(
+        self, pairs: np.ndarray, is_first: np.ndarray, correct: np.ndarray, players: np.ndarray, player_count: int
+    ) -> None:
+        """The arrays have an item for each trial. `players` are codes below `player_count`, or -1 for a model."""
+        pairs = pd.factorize(pairs)[0]
+        sides = 2 * pairs + is_first
         weights = 1 / np.bincount(sides)[sides]
         weights /= np.bincount(pairs, weights)[pairs]
-        correct = outcomes["correct"].to_numpy()
         pair_accuracies = np.bincount(pairs, weights * correct).round(12)  # keeps a constant choice at exactly 0.5
         self.pair_count = len(pair_accuracies)
-        self.trial_count = len(outcomes)
+        self.trial_count = len(pairs)
         self.correct_count = float(correct.sum())
         self.accuracy = float(pair_accuracies.mean())
         self.pair_variance = pair_accuracies.var(ddof=1) / self.pair_count if self.pair_count > 1 else np.nan
-        residuals = pd.Series(weights * (correct - pair_accuracies[pairs]) / self.pair_count)
-        self.residuals = residuals.groupby([outcomes["player"].to_numpy(), pairs]).sum()  # by player and pair
+        is_played = players >= 0
+        residuals = (weights * (correct - pair_accuracies[pairs]) / self.pair_count)[is_played]
+        players = players[is_played]
+        self.has_played = np.bincount(players, minlength=player_count) > 0
+        self.player_residuals = np.bincount(players, residuals, player_count)
+        cell_residuals = np.bincount(pd.factorize(pack_codes(players, pairs[is_played]))[0], residuals)
+        self.residual_squares = cell_residuals @ cell_residuals  # of the sums for each player and pair
+
+
+def _compute_accuracy_bounds(sample: _PairSample) -> tuple[float, float]:
+    margin = _compute_margin([(1, sample)])
+    if margin == 0 and sample.accuracy == 0.5:  # a constant choice, whose accuracy is exact
+        return sample.accuracy, sample.accuracy
+    trials_per_player = sample.trial_count / (sample.has_played.sum() or sample.trial_count)
+    low, high = compute_share_interval(*map(np.array, (sample.accuracy, margin, sample.trial_count, trials_per_player)))
+    return float(low), float(high)
+
+
+def _estimate_gap(control: _PairSample, sample: _PairSample) -> tuple[float, float, float]:
+    """Return the difference of the accuracies, and its 95% bounds.
+
+    Few or nearly faultless trials show little variance, so the interval contains Newcombe's for independent trials.
+    """
+    gap = control.accuracy - sample.accuracy
+    margin = _compute_margin([(1, control), (-1, sample)])
+    if margin == 0 and control.accuracy == sample.accuracy == 0.5:
+        return gap, gap, gap
+    accuracies = np.array([control.accuracy, sample.accuracy])
+    trial_counts = np.array([control.trial_count, sample.trial_count])
+    below, above = np.abs(compute_wilson_interval(accuracies * trial_counts, trial_counts) - accuracies)
+    low_margin, high_margin = np.maximum(margin, np.hypot([below[0], above[0]], [above[1], below[1]]))
+    return gap, gap - low_margin, gap + high_margin
 
 
 def _compute_margin(terms: list[tuple[int, _PairSample]]) -> float:
@@ -91,10 +132,9 @@ def _compute_margin(terms: list[tuple[int, _PairSample]]) -> float:
     Its variance is that between pairs, plus the covariance between the outcomes of one player on different pairs.
     """
     components = [(sample.pair_variance, max(sample.pair_count - 1, 1)) for _, sample in terms]
-    residuals = pd.concat([sign * sample.residuals for sign, sample in terms])
-    player_sums = residuals.groupby(level=0).sum().to_numpy()
-    if (player_count := len(player_sums)) > 1:
-        covariance = player_sums @ player_sums - (residuals**2).sum()
+    player_sums = np.sum([sign * sample.player_residuals for sign, sample in terms], axis=0)
+    if (player_count := np.any([sample.has_played for _, sample in terms], axis=0).sum()) > 1:
+        covariance = player_sums @ player_sums - sum(sample.residual_squares for _, sample in terms)
         components.append((max(covariance, 0) * player_count / (player_count - 1), player_count - 1))
     variances, degrees = np.transpose(components)
     if variances.sum() < 1e-20:

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
+from validation.norms import DESIGNS, measure_coverage
 
 from assocnet.analytics.norms.respondents import compute_respondent_statistics
 from assocnet.analytics.numerics.intervals import compute_clustered_interval
-from validation.norms import DESIGNS, measure_coverage
 
 
 def tabulate(stimuli, reactions, respondents):
