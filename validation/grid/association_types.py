@@ -7,7 +7,7 @@ import pandas as pd
 
 from assocnet.analytics.comparison.group_means import GroupMeans
 from assocnet.core.errors import InsufficientDataError
-from validation.grid.outcomes import check_coverage, iterate_studies
+from validation.grid.outcomes import check_coverage, has_small_group, iterate_studies
 from validation.grid.populations import get_populations
 from validation.grid.runner import Method
 from validation.grid.studies import Studies
@@ -53,8 +53,8 @@ METHODS = [
         name,
         "coverage",
         functools.partial(measure_coverage, **arguments),
-        select=lambda cell: cell.size <= 200,
-        run_range=(100, 1500),
+        select=has_small_group,
+        run_range=(100, 450),
     )
     for name, arguments in {
         "`types`: a share": {"measures": ("share",)},

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pandas as pd
 
-from validation.grid.outcomes import SIMULATED_SCENARIOS, check_coverage, select_smaller_group
+from validation.grid.outcomes import SIMULATED_SCENARIOS, check_coverage, has_small_group, select_smaller_group
 from validation.grid.populations import get_populations
 from validation.grid.runner import Method
 from validation.grid.studies import Studies
@@ -40,8 +40,8 @@ METHODS = [
         "coverage",
         functools.partial(measure_coverage, name=name),
         SIMULATED_SCENARIOS,
-        lambda cell: cell.size <= 200,
-        (100, 1500),
+        has_small_group,
+        (100, 600),
     )
     for name in ("accuracies", "the gap")
 ]

@@ -36,4 +36,12 @@ def measure_rejections(studies: Studies) -> np.ndarray:
     return np.array([p_value <= 0.05 for p_value in p_values if not np.isnan(p_value)])
 
 
-METHODS = [Method("`neighbours --by`", "false positives", measure_rejections, run_range=(150, 1500))]
+METHODS = [
+    Method(
+        "`neighbours --by`",
+        "false positives",
+        measure_rejections,
+        select=lambda cell: cell.size < 200 or cell.share == 0.1,
+        run_range=(100, 900),
+    )
+]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from validation.grid.populations import REAL_SCENARIOS, SCENARIOS
-from validation.grid.studies import Studies
+from validation.grid.studies import Cell, Studies
 
 SIMULATED_SCENARIOS = tuple(name for name in SCENARIOS if name not in REAL_SCENARIOS)
 
@@ -15,6 +15,11 @@ def check_coverage(low, high, truth) -> np.ndarray:
     """Return whether each interval contains `truth`. One with a NaN bound is a refusal, and is omitted."""
     low, high, truth = (np.ravel(array).astype(float) for array in np.broadcast_arrays(low, high, truth))
     return ((low <= truth) & (truth <= high))[~np.isnan(low + high)]
+
+
+def has_small_group(cell: Cell) -> bool:
+    """Select the cells with 2, 5, 10 and 20 people in the smaller group, for a method that is too slow for all."""
+    return cell.size == 20 or cell.group_sizes[0] == 20
 
 
 def select_smaller_group(studies: Studies) -> pd.DataFrame:

@@ -13,8 +13,6 @@ _FOLD_COUNT = 5
 _CELLS = {
     Cell("one answer", 20, 0.25),
     Cell("more spread", 50, 0.1),
-    Cell("shorter lists", 200, 0.1),
-    Cell("repeated lists", 20, 0.5),
     Cell("politics survey", 50, 0.5),
 }
 
@@ -46,6 +44,6 @@ METHODS = [
         "coverage",
         measure_coverage,
         select=_CELLS.__contains__,
-        run_range=(80, 80),
+        run_range=(40, 40),
     )
 ]

@@ -43,7 +43,7 @@ def compare_group_lists(
     labels = assign_labels(groups)
     random_overlaps = _compute_random_overlaps(search, groups[0], labels, max(split_count, MIN_RANDOM_SPLITS))
     profiles, associates, profile_labels = build_profiles(
-        *(tested_answers[name].to_numpy() for name in ("person", "group", "associate"))
+        *tested_answers[["person", "group", "associate"]].to_numpy().T
     )
     p_value = np.nan
     if len(associates):

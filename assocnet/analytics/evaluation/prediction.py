@@ -48,6 +48,12 @@ def cross_validate_models(responses: Responses, groups: np.ndarray, folds: int, 
         score_held_out, block_values, shuffled_units % block_count, is_scored, block_count
     )
     values = values[:, is_scored]
+    # The personalised model equals the pooled one until it finds a difference, so a study may show none of the variance
+    # of its gain. That variance therefore includes one more respondent, with a typical gain under the slice model.
+    slice_gains = values.reshape(2, len(METRICS), len(MODELS), -1)[1, :, MODELS.index("slice")]
+    training_variances.reshape(2, len(METRICS), len(MODELS))[1, :, MODELS.index("personalised")] += [
+        np.mean(np.bincount(respondents, gains) ** 2) for gains in slice_gains
+    ]
     margins = [
         compute_margin(row, respondents, variance, block_count)
         for row, variance in zip(values, training_variances, strict=True)

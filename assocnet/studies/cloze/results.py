@@ -6,7 +6,6 @@ from scipy import special
 
 from assocnet.analytics.comparison.group_means import compute_share_interval
 from assocnet.analytics.numerics.codes import pack_codes
-from assocnet.analytics.numerics.intervals import compute_wilson_interval
 from assocnet.studies.cloze.store import ClozeStore
 
 HUMAN_JUDGE = "people"
@@ -64,7 +63,7 @@ def estimate_accuracies(outcomes: pd.DataFrame) -> pd.DataFrame:
     }
     rows = []
     for (judge, kind), sample in samples.items():
-        low, high = _compute_accuracy_bounds(sample)
+        low, high = _compute_accuracy_bounds(sample, _compute_margin([(1, sample)]))
         row = {"judge": judge, "kind": kind, "pairs": sample.pair_count, "trials": sample.trial_count}
         row |= {"correct": sample.correct_count, "accuracy": sample.accuracy, "low": low, "high": high}
         if control := samples.get((judge, CONTROL_KIND)):
@@ -101,8 +100,7 @@ class _PairSample:
         self.residual_squares = cell_residuals @ cell_residuals  # of the sums for each player and pair
 
 
-def _compute_accuracy_bounds(sample: _PairSample) -> tuple[float, float]:
-    margin = _compute_margin([(1, sample)])
+def _compute_accuracy_bounds(sample: _PairSample, margin: float) -> tuple[float, float]:
     if margin == 0 and sample.accuracy == 0.5:  # a constant choice, whose accuracy is exact
         return sample.accuracy, sample.accuracy
     trials_per_player = sample.trial_count / (sample.has_played.sum() or sample.trial_count)
@@ -113,16 +111,18 @@ def _compute_accuracy_bounds(sample: _PairSample) -> tuple[float, float]:
 def _estimate_gap(control: _PairSample, sample: _PairSample) -> tuple[float, float, float]:
     """Return the difference of the accuracies, and its 95% bounds.
 
-    Few or nearly faultless trials show little variance, so the interval contains Newcombe's for independent trials.
+    Few players, or nearly faultless trials, understate the variance. The interval therefore contains Newcombe's, which
+    combines those of the two accuracies; for a model, those of independent trials.
     """
     gap = control.accuracy - sample.accuracy
     margin = _compute_margin([(1, control), (-1, sample)])
-    if margin == 0 and control.accuracy == sample.accuracy == 0.5:
-        return gap, gap, gap
-    accuracies = np.array([control.accuracy, sample.accuracy])
-    trial_counts = np.array([control.trial_count, sample.trial_count])
-    below, above = np.abs(compute_wilson_interval(accuracies * trial_counts, trial_counts) - accuracies)
-    low_margin, high_margin = np.maximum(margin, np.hypot([below[0], above[0]], [above[1], below[1]]))
+    distances = [
+        np.subtract(
+            _compute_accuracy_bounds(item, _compute_margin([(1, item)]) if item.has_played.any() else 0), item.accuracy
+        )
+        for item in (control, sample)
+    ]
+    low_margin, high_margin = np.maximum(margin, np.hypot(distances[0], distances[1][::-1]))
     return gap, gap - low_margin, gap + high_margin
 
 
