@@ -1,30 +1,45 @@
-"""Quick, seeded versions of validation/intervals. The bounds allow for the sampling error of few runs."""
+"""Quick, seeded cells of validation/grid, and versions of validation/intervals."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from assocnet.analytics.comparison.group_means import GroupMeans
 from assocnet.analytics.evaluation.jackknife import estimate_training_variance
 from assocnet.analytics.powerlaw.fitting import fit_power_law
 from assocnet.analytics.powerlaw.result import format_verdict
 from assocnet.studies.cloze.results import estimate_accuracies, summarise_pairs
 from tests.helpers import import_or_skip
-from validation.intervals import benchmarks, cloze, group_means, power_law, prediction, profiling
+from validation.grid import association_types, norms, prediction, profiling, properties
+from validation.grid import cloze as cloze_grid
+from validation.grid.runner import measure_cell
+from validation.grid.studies import Cell, draw_studies
+from validation.intervals import benchmarks, cloze, power_law
 
 
 @pytest.mark.parametrize(
-    ("topic", "design", "run_count", "min_coverage"),
+    ("method", "cell", "run_count"),
     [
-        (group_means, "8 people, about 20 answers each", 150, 0.93),
-        (benchmarks, "30 words with 10 binary pairs each", 20, 0.85),
-        (cloze, "20 pairs of each kind, 8 people, 80 answers each", 40, 0.9),
-        (prediction, "200 people, 1 answer each", 8, 0.85),
+        *((method, Cell("more spread", 20, 0.1), 200) for method in norms.METHODS),
+        (properties.METHODS[-1], Cell("more spread", 20, 0.25), 500),
+        *((method, Cell("more spread", 20, 0.25), 80) for method in association_types.METHODS),
+        *((method, Cell("more spread", 20, 0.5), 150) for method in cloze_grid.METHODS),
     ],
+    ids=lambda value: getattr(value, "name", None),
 )
-def test_intervals_cover_the_truth(topic, design, run_count, min_coverage):
-    rates = topic.measure_rates(np.random.default_rng(0), run_count, **topic.DESIGNS[design])
-    assert np.mean(list(rates.values())) >= min_coverage
+def test_intervals_cover_the_truth_in_a_small_variable_group(method, cell, run_count):
+    assert measure_cell(method._replace(run_range=(run_count, run_count)), cell).rate >= 0.92
+
+
+def test_benchmark_intervals_cover_the_truth():
+    rates = benchmarks.measure_rates(np.random.default_rng(0), 20, word_count=30, pairs_per_word=10)
+    assert np.mean(list(rates.values())) >= 0.85  # allows for the sampling error of 20 runs
+
+
+def test_personalised_gain_has_a_width_where_the_model_equals_the_pooled_one():
+    table = prediction.tabulate_scores(draw_studies(Cell("more spread", 50, 0.1), 5, np.random.default_rng(0)))
+    gains = table.query("method == 'personalised' and metric == 'log_likelihood'")
+    assert gains["gain"].abs().min() < 1e-4
+    assert (gains["gain_low"] < -0.001).all()  # the expected gain in this cell
+    assert (gains["gain_high"] > 0).all()
 
 
 def test_power_law_intervals_cover_the_truth():
@@ -35,21 +50,14 @@ def test_power_law_intervals_cover_the_truth():
 
 def test_profile_verdict_follows_the_p_value_and_its_interval_is_as_wide_as_the_null():
     import_or_skip("sklearn")
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(
-        [profiling.evaluate_simulated_authors(rng, 60, 40, effect) for effect in (0, 0, 0.2, 0.3, 0.6)]
-    )
+    studies = draw_studies(Cell("more spread", 50, 0.5), 3, np.random.default_rng(0))
+    answers = studies.answers
+    has_effect = (answers["stimulus"] == 0) & (answers["group"] == 0)
+    answers["reaction"] = answers["reaction"].mask(has_effect, answers["position"])
+    table = profiling.tabulate_scores(studies)
     assert (table["verdict"] == "above chance").equals(table["p_value"] <= 0.05)
     assert table["verdict"].nunique() == 2
-    assert (table["high"] - table["low"])[:4].mean() > 0.28  # independent predictions would give at most 0.26
-
-
-def test_mean_of_single_answers_has_the_t_interval():
-    values = np.array([1.0, 4, 2, 8, 5])
-    answers = pd.DataFrame({"stimulus": 0, "person": range(5), "cell": 0, "copies": 1})
-    _, low, high = GroupMeans(answers, np.eye(1), False).estimate_means(values, False)
-    margin = 2.776445 * values.std(ddof=1) / np.sqrt(5)
-    assert [*low, *high] == pytest.approx([4 - margin, 4 + margin])
+    assert (table["high"] - table["low"])[1:].mean() > 0.28  # independent predictions would give at most 0.27
 
 
 def test_training_variance_completes_that_of_a_cross_validated_product():
@@ -70,12 +78,20 @@ def test_training_variance_completes_that_of_a_cross_validated_product():
     assert np.mean(variances) == pytest.approx(np.var(totals), rel=0.2)
 
 
+def simulate_cloze_outcomes(item_count, player_count, answer_count):
+    rng = np.random.default_rng(0)
+    items = rng.random((player_count, item_count)).argsort(axis=1)[:, :answer_count].ravel()
+    return cloze.simulate_outcomes(rng, np.zeros_like(items), items, np.repeat(np.arange(player_count), answer_count))
+
+
 def test_cloze_accuracy_is_the_mean_over_pairs_and_a_perfect_judge_has_an_interval():
-    outcomes = cloze.simulate_outcomes(np.random.default_rng(0), 6, 10, 5)
+    outcomes = simulate_cloze_outcomes(48, 10, 5)
     expected = summarise_pairs(outcomes).groupby("kind")["accuracy"].mean().to_dict()
     assert estimate_accuracies(outcomes).set_index("kind")["accuracy"].to_dict() == pytest.approx(expected)
-    assert estimate_accuracies(outcomes.assign(correct=1.0))["low"].between(0.7, 0.95).all()
-    outcomes = cloze.simulate_outcomes(np.random.default_rng(0), 7, 3, 56)
+    perfect = estimate_accuracies(outcomes.assign(correct=1.0)).set_index("kind")
+    assert perfect["low"].between(0.6, 0.95).all()
+    assert perfect.loc["siblings", "gap_high"] == pytest.approx(1 - perfect.loc["siblings", "low"])
+    outcomes = simulate_cloze_outcomes(56, 3, 56)
     constant = estimate_accuracies(outcomes.assign(correct=(outcomes["answer"] == outcomes["first"]).astype(float)))
     assert (constant["accuracy"] == 0.5).all()
 

@@ -31,6 +31,23 @@ def test_group_neighbours_differ_only_for_simulated_effect(demo):
     assert planted.respondents == (simulate()["stimulus"] == "cell").sum()
 
 
+def test_groups_without_ids_are_tested_only_on_answers_of_different_people():
+    answers = simulate(60)[["stimulus", "reaction", "gender"]]
+    answers = answers[answers["stimulus"].isin(answers["stimulus"].value_counts().index[:30])]
+    word = answers["stimulus"].mode()[0]
+    options = {"by": "gender", "resamples": 0, "permutations": 19, "allow_few_stimuli": True}
+    with assocnet.build(answers, "a.db", attribute="gender", only="load") as network:
+        unstated, stated = (network.neighbours(word, one_answer_each=flag, **options) for flag in (None, True))
+    assert unstated["p_value"].isna().all()
+    assert "Not tested: This study has neither respondent ids nor positions" in unstated.attrs["note"]
+    assert stated["respondents"][0] == (answers["stimulus"] == word).sum()
+    repeated = pd.concat([answers.assign(position=position) for position in (1, 2, 3)])
+    with assocnet.build(repeated, "b.db", attribute="gender", only="load") as network:
+        table = network.neighbours(word, **options)
+    assert table["respondents"][0] == stated["respondents"][0]
+    assert table["p_value"].notna().all()
+
+
 def parse_word2vec(name):
     """Parse the format that word2vec.c writes."""
     with (gzip.open if name.endswith(".gz") else open)(name, "rb") as file:

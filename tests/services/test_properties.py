@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from validation.properties import SCENARIOS, estimate_coverage
 
 import assocnet
 from assocnet.analytics.properties.means import compute_property_means
@@ -52,9 +51,10 @@ def test_means_equal_those_of_the_respondents_means(network, name):
         assert row[["mean", "respondents", "coverage"]].tolist() == pytest.approx(
             [means.mean(), len(means), rows["value"].notna().mean()]
         )
-        interval = stats.ttest_1samp(means, 0).confidence_interval()
-        unshifted_side = "low" if stats.skew(means) > 0 else "high"
-        assert row[unshifted_side] == pytest.approx(getattr(interval, unshifted_side))
+        degrees_of_freedom = 2 / (2 / (len(means) - 1) + (max(stats.kurtosis(means), 0) + 4) / len(means))
+        low, high = stats.t.interval(0.95, degrees_of_freedom, means.mean(), means.sem())
+        unshifted_side, expected = ("low", low) if stats.skew(means) > 0 else ("high", high)
+        assert row[unshifted_side] == pytest.approx(expected)
 
 
 def test_mean_of_too_few_respondents_with_a_value_is_withheld(network):
@@ -138,10 +138,11 @@ def test_word_without_a_row_takes_its_lemmas_value():
     assert dict(zip(words["reaction"], words["value"], strict=True)) == {"cat": 6, "dogs": 8}
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
-@pytest.mark.parametrize("answer_count", [1, 5])
-def test_intervals_cover_the_population_mean(scenario, answer_count):
-    assert 0.93 <= estimate_coverage(scenario, 25, answer_count, 1500) <= 0.975
+def test_mean_of_under_five_respondents_has_no_interval():
+    answers = pd.DataFrame({"stimulus": [0] * 4 + [1] * 5, "unit": range(9), "value": np.arange(9.0)})
+    table = compute_property_means(answers.assign(group=0, copies=1, is_predicted=False))
+    assert table["mean"].tolist() == [1.5, 6]
+    assert table["low"].isna().tolist() == table["high"].isna().tolist() == [True, False]
 
 
 def test_valence_of_the_answers_to_welfare(data):

@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import PolynomialFeatures
 
 from assocnet.analytics.embeddings import stability
 from assocnet.analytics.embeddings.neighbours import NeighbourSearch
-from assocnet.analytics.embeddings.overlap import run_position_test
 from assocnet.analytics.embeddings.samples import Sample
 from assocnet.core.responses import Counts
 from assocnet.simulated import simulate
@@ -62,19 +61,3 @@ def test_tiny_norms_give_probabilities_or_null(method, seed):
     table = NeighbourSearch.from_counts(counts, method, 3, seed).find_neighbours(Sample(counts), 3)
     assert table["stability"].dropna().between(0.01, 0.99).all()
     assert (table["word"] != table["neighbour"]).all()
-
-
-def test_position_test_matches_exact_permutation_test():
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=10) + (np.arange(10) < 4)
-    expected = stats.permutation_test(
-        (values[:4], values[4:]), lambda first, second: abs(first.mean() - second.mean()), alternative="greater"
-    )
-    assert run_position_test(values[:, None], np.arange(10) < 4, 9999, rng) == pytest.approx(expected.pvalue, abs=0.015)
-    assert np.isnan(run_position_test(values[:, None], np.zeros(10), 99, rng))
-
-
-@pytest.mark.parametrize("is_repeated", [False, True])
-def test_position_test_has_the_nominal_false_positive_rate(is_repeated):
-    answers = validation.repeat_answers(simulate(200)) if is_repeated else simulate(200)
-    assert 0.02 <= np.mean(validation.measure_false_positives(answers, 400, 19, 0) <= 0.05) <= 0.08
