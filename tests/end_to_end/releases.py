@@ -18,7 +18,7 @@ class Release:
     """The fixtures in one directory."""
 
     directory_name: str
-    # The columns of each command that are not stored, and whose method has been corrected since the release.
+    # By a command's first word, the columns that are not stored, and whose method has been corrected since the release.
     corrected_columns: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
@@ -43,7 +43,7 @@ class Release:
 
     def assert_same_table(self, actual, expected, command):
         """Later versions may add columns, and reword a verdict, which is derived from the other columns."""
-        ignored_columns = ["verdict", *self.corrected_columns.get(command, [])]
+        ignored_columns = ["verdict", *self.corrected_columns.get(command.split()[0], [])]
         expected = pd.DataFrame(expected).drop(columns=ignored_columns, errors="ignore")
         assert len(expected), command
         pd.testing.assert_frame_equal(pd.DataFrame(actual)[expected.columns], expected, rtol=1e-6, obj=command)
@@ -54,16 +54,17 @@ class Release:
 
 
 ENGINES = ["embedded", "neo4j"]
+_CORRECTED_INTERVALS = {"norms": ["low", "respondent_low"], "cloze": ["low", "high", "gap_low", "gap_high"]}
 FORMAT_1 = Release(
     "format_1",
     {
         "types": ["low", "high", "normalised_low", "normalised_high"],
         "powerlaw": ["truncated_power_law_p"],
-        "cloze results": ["low", "high", "gap_low", "gap_high"],
+        **_CORRECTED_INTERVALS,
     },
 )
-FORMAT_1_WITHDRAWAL = Release("format_1_withdrawal")
-FORMAT_3 = Release("format_3")
+FORMAT_1_WITHDRAWAL = Release("format_1_withdrawal", _CORRECTED_INTERVALS)
+FORMAT_3 = Release("format_3", _CORRECTED_INTERVALS)
 
 
 def _restore_neo4j(admin, dump):

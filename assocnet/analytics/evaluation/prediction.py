@@ -48,12 +48,7 @@ def cross_validate_models(responses: Responses, groups: np.ndarray, folds: int, 
         score_held_out, block_values, shuffled_units % block_count, is_scored, block_count
     )
     values = values[:, is_scored]
-    # The personalised model equals the pooled one until it finds a difference, so a study may show none of the variance
-    # of its gain. That variance therefore includes one more respondent, with a typical gain under the slice model.
-    slice_gains = values.reshape(2, len(METRICS), len(MODELS), -1)[1, :, MODELS.index("slice")]
-    training_variances.reshape(2, len(METRICS), len(MODELS))[1, :, MODELS.index("personalised")] += [
-        np.mean(np.bincount(respondents, gains) ** 2) for gains in slice_gains
-    ]
+    training_variances += _compute_prior_variances(values, respondents)
     margins = [
         compute_margin(row, respondents, variance, block_count)
         for row, variance in zip(values, training_variances, strict=True)
@@ -75,6 +70,23 @@ def cross_validate_models(responses: Responses, groups: np.ndarray, folds: int, 
             "gain_high": gains + gain_margins,
         }
     )
+
+
+def _compute_prior_variances(values: np.ndarray, respondents: np.ndarray) -> np.ndarray:
+    """Return the variance of one more respondent, for the rows of `values` whose variance a small study may not show.
+
+    Reciprocal ranks can all be 0, so that respondent has one of 1. The personalised model equals the pooled one until
+    it finds a difference, so its gain is a typical one under the slice model.
+    """
+    variances = np.zeros((2, len(METRICS), len(MODELS)))
+    _, gain_variances = variances
+    slice_gains = values.reshape(*variances.shape, -1)[1, :, MODELS.index("slice")]
+    variances[:, METRICS.index("mean_reciprocal_rank")] = 1
+    gain_variances[:, MODELS.index("pooled")] = 0
+    gain_variances[:, MODELS.index("personalised")] += [
+        np.mean(np.bincount(respondents, row) ** 2) for row in slice_gains
+    ]
+    return variances.ravel()
 
 
 def _score_held_out(responses: Responses, groups: np.ndarray, is_held_out: np.ndarray) -> np.ndarray:
