@@ -152,5 +152,5 @@ def test_valence_of_the_answers_to_welfare(data):
         coverage = network.summarize_property("valence").set_index("stimulus").loc["welfare", "coverage"]
     table = table.loc[["democrat", "republican"]]
     assert table["mean"].tolist() == pytest.approx([5.143, 4.402], abs=0.0005)
-    assert ((table["high"] - table["low"]) / 3.94).tolist() == pytest.approx([0.050, 0.068], abs=0.001)
+    assert ((table["high"] - table["low"]) / 3.94).tolist() == pytest.approx([0.050, 0.069], abs=0.001)
     assert (table["respondents"].tolist(), round(coverage, 2)) == ([408, 255], 0.66)

@@ -6,8 +6,9 @@ They use the authors' Gram matrix, which is computed once for all folds and labe
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
+from assocnet.analytics.numerics.intervals import Z95
 from assocnet.analytics.numerics.threads import map_in_threads
 from assocnet.core.extras import import_optional
 
@@ -147,11 +148,13 @@ def _compute_interval(
     """Return the 95% interval of balanced accuracy, sampled from the Jeffreys posterior of each class's recall.
 
     Cross-validated predictions are dependent, because each author trains the others' classifiers. The counts are
-    therefore divided by a design effect: the variance of `null_scores` over that of independent predictions.
+    therefore divided by a design effect: the variance of `null_scores` over that of independent predictions. Few
+    permutations estimate that variance, so the effect is scaled to Student's quantile for their number.
     """
     chance = 1 / len(class_sizes)
     independent_variance = chance * (1 - chance) * np.sum(1 / class_sizes) / len(class_sizes) ** 2
     design_effect = max(null_scores.var(ddof=1) / independent_variance, 1)
+    design_effect *= (special.stdtrit(len(null_scores) - 1, 0.975) / Z95) ** 2
     successes, failures = (counts / design_effect + 0.5 for counts in (correct_counts, class_sizes - correct_counts))
     recalls = np.random.default_rng(seed).beta(successes, failures, (_POSTERIOR_SAMPLE_COUNT, len(class_sizes)))
     return np.quantile(recalls.mean(axis=1), [0.025, 0.975])
