@@ -60,6 +60,12 @@ def test_profile_verdict_follows_the_p_value_and_its_interval_is_as_wide_as_the_
     assert (table["high"] - table["low"])[1:].mean() > 0.28  # independent predictions would give at most 0.27
 
 
+def test_profile_has_no_interval_for_a_label_of_under_ten_authors():
+    import_or_skip("sklearn")
+    table = profiling.tabulate_scores(draw_studies(Cell("equal lists", 20, 0.25), 1, np.random.default_rng(0)))
+    assert table[["score", "low", "high"]].isna().to_numpy().tolist() == [[False, True, True]]
+
+
 def test_training_variance_completes_that_of_a_cross_validated_product():
     """Each value is scored by its product with the training mean, so most of the variance comes from training."""
     rng = np.random.default_rng(0)

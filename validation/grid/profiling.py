@@ -14,7 +14,7 @@ lazy from assocnet.studies.profiling.classification import evaluate_classifier, 
 
 _SHUFFLE_COUNT = 20
 _NULL_CELLS = {Cell("politics survey", 50, 0.1)}
-_COVERAGE_CELLS = {Cell("equal lists", 20, 0.25), Cell("longer lists", 50, 0.1)}
+_COVERAGE_CELLS = {Cell("longer lists", 20, 0.5)}
 
 
 def tabulate_scores(studies: Studies) -> pd.DataFrame:
@@ -48,7 +48,5 @@ METHODS = [
         select=_NULL_CELLS.__contains__,
         run_range=(100, 200),
     ),
-    Method(
-        "`profile`: `score`", "coverage", measure_coverage, select=_COVERAGE_CELLS.__contains__, run_range=(50, 100)
-    ),
+    Method("`profile`: `score`", "coverage", measure_coverage, select=_COVERAGE_CELLS.__contains__, run_range=(50, 50)),
 ]

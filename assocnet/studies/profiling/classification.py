@@ -19,6 +19,7 @@ _SIGNIFICANCE_LEVEL = 0.05
 _MIN_PERMUTATION_COUNT = 19  # the fewest with which a p-value can reach the significance level
 _DENSE_BATCH_COLUMNS = 4096
 _POSTERIOR_SAMPLE_COUNT = 4000
+_MIN_INTERVAL_AUTHORS = 10  # of each label; with fewer, the interval is too narrow
 
 
 def compute_tfidf(counts: sparse.csr_array) -> tuple[sparse.csc_array, np.ndarray]:
@@ -115,12 +116,14 @@ def evaluate_classifier(
     correct_counts, *null_counts = map_in_threads(count_correct, range(permutation_count + 1))
     score = np.mean(correct_counts / class_sizes)
     null_scores = np.array([np.mean(counts / class_sizes) for counts in null_counts])
-    low, high = _compute_interval(correct_counts, class_sizes, null_scores, seed)
+    low = high = np.nan
+    if class_sizes.min() >= _MIN_INTERVAL_AUTHORS:
+        low, high = _compute_interval(correct_counts, class_sizes, null_scores, seed)
     p_value = (1 + np.sum(null_scores >= score - 1e-12)) / (1 + permutation_count)
     return {
         "score": score,
-        "low": min(low, score),
-        "high": max(high, score),
+        "low": np.minimum(low, score),
+        "high": np.maximum(high, score),
         "shuffled": null_scores.mean(),
         "p_value": p_value,
         "verdict": "above chance" if p_value <= _SIGNIFICANCE_LEVEL else "at chance",
