@@ -11,7 +11,8 @@ from validation.grid.runner import Method, format_summary, measure_method
 
 
 def list_methods() -> list[Method]:
-    modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "__main__"]
+    modules = [importlib.import_module(f"{__name__}.{name}") for name in names]
     return [method for module in modules for method in getattr(module, "METHODS", [])]
 
 

@@ -74,9 +74,9 @@ class Projection:
             values = values[design.answer_order]
         means, spreads, self.maxima = _summarise_outcomes(design, values)
         self._terms = _Terms(strata, basis, *(array.astype(np.float32) for array in (values, means, spreads)))
-        trials = np.arange(len(strata), dtype=np.uint32)
+        rows = np.arange(len(strata))
         self._observed = _score_assignments(
-            design, self._terms, self._columns, trials.reshape(-1, 1), trials.astype(np.int64)
+            design, self._terms, self._columns, rows.astype(np.uint32).reshape(-1, 1), rows
         )[:, 0]
         self.tie_tolerances = _RELATIVE_ROUNDING_ERROR * (self._observed + self.maxima / np.diff(design.trial_offsets))
         # If all trials have the same outcome, the whole statistic is rounding error.
@@ -142,9 +142,10 @@ def _score_assignments(
 ) -> np.ndarray:
     """Return stimuli × lanes statistics, where a trial's predictors are `columns[:, sources[rows[trial], lane]]`."""
     statistics = np.zeros((len(design.trial_offsets) - 1, sources.shape[1]))
+    first_source = design.trial_offsets[0]  # 0, but not a literal, for which Numba would compile the callee again
     for stimulus in range(len(statistics)):
         stimulus_rows = rows[design.trial_offsets[stimulus] :]
-        _score_stimulus(design, terms, stimulus, columns, np.int64(0), sources, stimulus_rows, statistics[stimulus])
+        _score_stimulus(design, terms, stimulus, columns, first_source, sources, stimulus_rows, statistics[stimulus])
     return statistics
 
 

@@ -6,8 +6,9 @@ They use the authors' Gram matrix, which is computed once for all folds and labe
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
+from assocnet.analytics.numerics.intervals import Z95
 from assocnet.analytics.numerics.threads import map_in_threads
 from assocnet.core.extras import import_optional
 
@@ -18,6 +19,7 @@ _SIGNIFICANCE_LEVEL = 0.05
 _MIN_PERMUTATION_COUNT = 19  # the fewest with which a p-value can reach the significance level
 _DENSE_BATCH_COLUMNS = 4096
 _POSTERIOR_SAMPLE_COUNT = 4000
+_MIN_INTERVAL_AUTHORS = 10  # of each label; with fewer, the interval is too narrow
 
 
 def compute_tfidf(counts: sparse.csr_array) -> tuple[sparse.csc_array, np.ndarray]:
@@ -114,12 +116,14 @@ def evaluate_classifier(
     correct_counts, *null_counts = map_in_threads(count_correct, range(permutation_count + 1))
     score = np.mean(correct_counts / class_sizes)
     null_scores = np.array([np.mean(counts / class_sizes) for counts in null_counts])
-    low, high = _compute_interval(correct_counts, class_sizes, null_scores, seed)
+    low = high = np.nan
+    if class_sizes.min() >= _MIN_INTERVAL_AUTHORS:
+        low, high = _compute_interval(correct_counts, class_sizes, null_scores, seed)
     p_value = (1 + np.sum(null_scores >= score - 1e-12)) / (1 + permutation_count)
     return {
         "score": score,
-        "low": min(low, score),
-        "high": max(high, score),
+        "low": np.minimum(low, score),
+        "high": np.maximum(high, score),
         "shuffled": null_scores.mean(),
         "p_value": p_value,
         "verdict": "above chance" if p_value <= _SIGNIFICANCE_LEVEL else "at chance",
@@ -147,11 +151,13 @@ def _compute_interval(
     """Return the 95% interval of balanced accuracy, sampled from the Jeffreys posterior of each class's recall.
 
     Cross-validated predictions are dependent, because each author trains the others' classifiers. The counts are
-    therefore divided by a design effect: the variance of `null_scores` over that of independent predictions.
+    therefore divided by a design effect: the variance of `null_scores` over that of independent predictions. Few
+    permutations estimate that variance, so the effect is scaled to Student's quantile for their number.
     """
     chance = 1 / len(class_sizes)
     independent_variance = chance * (1 - chance) * np.sum(1 / class_sizes) / len(class_sizes) ** 2
     design_effect = max(null_scores.var(ddof=1) / independent_variance, 1)
+    design_effect *= (special.stdtrit(len(null_scores) - 1, 0.975) / Z95) ** 2
     successes, failures = (counts / design_effect + 0.5 for counts in (correct_counts, class_sizes - correct_counts))
     recalls = np.random.default_rng(seed).beta(successes, failures, (_POSTERIOR_SAMPLE_COUNT, len(class_sizes)))
     return np.quantile(recalls.mean(axis=1), [0.025, 0.975])
