@@ -68,7 +68,8 @@ class GroupMeans:
         """
         maximum = 1.0 if values.dtype == bool else values.max()
         if not maximum:
-            return np.zeros(len(self._mixture)), *np.full((2, len(self._mixture)), np.nan)
+            means = np.zeros(len(self._mixture))
+            return means, means + np.nan, means + np.nan
         values = values / maximum
         estimate = self._estimate_adjusted_means if self._adjust else self._estimate_raw_means
         cell_means, influence = estimate(values)

@@ -58,7 +58,7 @@ def estimate_accuracies(outcomes: pd.DataFrame) -> pd.DataFrame:
     )
     indices = outcomes.groupby(["judge", "kind"]).indices
     samples = {
-        key: _PairSample(*(column[indices[key]] for column in columns), len(players))
+        key: _PairSample(len(players), *(column[indices[key]] for column in columns))
         for key in sorted(indices, key=lambda key: indices[key][0])
     }
     rows = []
@@ -78,7 +78,7 @@ class _PairSample:
     """One judge's outcomes for one kind of pair. `accuracy` is the mean of the accuracies of `summarise_pairs`."""
 
     def __init__(
-        self, pairs: np.ndarray, is_first: np.ndarray, correct: np.ndarray, players: np.ndarray, player_count: int
+        self, player_count: int, pairs: np.ndarray, is_first: np.ndarray, correct: np.ndarray, players: np.ndarray
     ) -> None:
         """The arrays have an item for each trial. `players` are codes below `player_count`, or -1 for a model."""
         pairs = pd.factorize(pairs)[0]
@@ -135,7 +135,7 @@ def _compute_margin(terms: list[tuple[int, _PairSample]]) -> float:
     player_sums = np.sum([sign * sample.player_residuals for sign, sample in terms], axis=0)
     if (player_count := np.any([sample.has_played for _, sample in terms], axis=0).sum()) > 1:
         covariance = player_sums @ player_sums - sum(sample.residual_squares for _, sample in terms)
-        components.append((max(covariance, 0) * player_count / (player_count - 1), player_count - 1))
+        components.append((float(max(covariance, 0) * player_count / (player_count - 1)), int(player_count) - 1))
     variances, degrees = np.transpose(components)
     if variances.sum() < 1e-20:
         return 0
