@@ -126,6 +126,8 @@ def _present_comparison(result: ComparisonResult, has_few_stimuli: bool) -> dict
         "verdict": table["verdict"],
         "drivers": table["drivers"],
     }
+    if "within_themes" in table and table["within_themes"].notna().any():
+        columns["words that differ within a theme"] = table["within_themes"]
     return {
         "subject": "themes" if comparison.sample.model.is_of_themes else "reactions",
         "verdict": comparison.verdict,

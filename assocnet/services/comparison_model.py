@@ -16,7 +16,6 @@ class ComparisonModel(NamedTuple):
     is_of_themes: bool
     is_trend: bool = False
     is_paired: bool = False
-    is_mixed: bool = False  # of two crossed attributes, one varies within respondents and one between them
     has_ids: bool = True  # if false, a `person` is one answer
 
 

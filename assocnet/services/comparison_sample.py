@@ -49,17 +49,10 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
     for attribute in model.strata + model.covariates:
         context.exclude_answers(responses, answers[attribute].isna().to_numpy(), f"no {attribute}")
     is_used = context.get_used_mask(responses)
-    is_paired = bool(options.paired or repeated_names)
     if options.paired:
         _check_pairs(table[is_used], name)
-    between_codes = None
-    if len(model.attributes) > 1 and len(repeated_names) == 1:
-        (between_name,) = set(model.attributes) - set(repeated_names)
-        between_codes = answers[between_name].factorize(sort=True)[0]
-        if len(np.unique(between_codes[is_used])) < 2:
-            between_codes = None
-    model = model._replace(is_paired=is_paired and between_codes is None, has_ids=has_ids)
-    model = model._replace(is_mixed=between_codes is not None)
+    between_codes = _find_between_codes(answers, model.attributes, repeated_names, is_used)
+    model = model._replace(is_paired=bool(options.paired or repeated_names) and between_codes is None, has_ids=has_ids)
     memberships = table if between_codes is None else table.assign(group=between_codes)
     if _has_mixed_respondents(memberships):
         _exclude_ambiguous(context, responses, memberships, is_used, model.is_paired)
@@ -88,18 +81,7 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
         complementary_cells = frozenset(
             (context.snapshot.words[stimulus], group_names[group]) for stimulus, group in cells.to_numpy()
         )
-    is_used = is_shown
-    if not model.property:
-        table[["list_number", "position"]] = answers[["list_number", "position"]].fillna(1).astype(int)
-        table["word"] = answers["reaction"]
-        is_surplus = np.zeros(len(table), bool)
-        is_surplus[shown_rows] = find_surplus_answers(table[is_shown], model.is_trend, options.seed)
-        # A word that one person repeats counts once.
-        is_repeat = find_repeats(table[["stimulus", "person", "group", "word"]], is_surplus | ~is_shown)
-        is_used = context.exclude_answers(responses, is_repeat, "repeated by the respondent")
-        if (is_surplus & is_used).any():
-            table["is_surplus"] = is_surplus
-            context.remarks.append(_describe_surplus(table[is_used], context.snapshot.words))
+    is_used = is_shown if model.property else _exclude_repeats(context, responses, table, model, options.seed)
     between_groups = None
     if between_codes is not None:
         between_groups = map_codes(table["group"].to_numpy()[is_shown], between_codes[is_shown])
@@ -118,6 +100,38 @@ def select_sample(context: AnalysisContext, options: CompareOptions) -> Comparis
     if has_ids:
         return sample
     return _number_answers(add_omitted_singletons(context, sample, responses, table, options.seed))
+
+
+def _find_between_codes(
+    answers: pd.DataFrame, attributes: list[str], repeated_names: list[str], is_used: np.ndarray
+) -> np.ndarray | None:
+    """Return each answer's code of the attribute that varies only between respondents, if the design is mixed."""
+    if len(attributes) < 2 or len(repeated_names) != 1:
+        return None
+    (name,) = set(attributes) - set(repeated_names)
+    codes = answers[name].factorize(sort=True)[0]
+    return codes if len(np.unique(codes[is_used])) > 1 else None
+
+
+def _exclude_repeats(
+    context: AnalysisContext, responses: Responses, table: pd.DataFrame, model: ComparisonModel, seed: int
+) -> np.ndarray:
+    """Count a word that a person repeats once, and return the mask of the used answers.
+
+    `table` gains each answer's `word`, `list_number` and `position` and, if any lists are cut, `is_surplus`.
+    """
+    table[["list_number", "position"]] = responses.answers[["list_number", "position"]].fillna(1).astype(int)
+    table["word"] = responses.answers["reaction"]
+    is_shown = context.get_used_mask(responses)
+    words = table.assign(reaction=table["word"])[is_shown]
+    is_surplus, is_repeat = np.zeros((2, len(table)), bool)
+    is_surplus[is_shown] = find_surplus_answers(words, model.is_trend, seed)
+    is_repeat[is_shown] = find_repeats(words, is_surplus[is_shown])
+    is_used = context.exclude_answers(responses, is_repeat, "repeated by the respondent")
+    if (is_surplus & is_used).any():
+        table["is_surplus"] = is_surplus
+        context.remarks.append(_describe_surplus(table[is_used], context.snapshot.words))
+    return is_used
 
 
 def _number_answers(sample: ComparisonSample) -> ComparisonSample:

@@ -20,7 +20,7 @@ def compare_within_themes(tests: StimulusComparison, sample: ComparisonSample) -
     themes = answers["reaction"].to_numpy()
     cells = combine_codes(themes, answers["group"].to_numpy() * (sample.scores is None))
     cell_sizes = count_distinct(cells, answers["person"].to_numpy(), cells.max() + 1)
-    is_used = (cell_sizes[cells] >= tests.min_driver_respondents) & (answers["word"] >= 0).to_numpy()
+    is_used = cell_sizes[cells] >= tests.min_driver_respondents
     answers = answers.assign(stimulus=themes, reaction=answers["word"])[is_used]
     assert sample.reactions is not None
     try:

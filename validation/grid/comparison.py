@@ -64,7 +64,7 @@ def create_comparison(answers: pd.DataFrame, outcome: str, fields: dict, permuta
     else:
         answers = answers[is_used]
         answers["is_surplus"] = find_surplus_answers(answers, is_trend, 0)
-        is_new = ~find_repeats(answers[["stimulus", "person", "group", "reaction"]], answers["is_surplus"].to_numpy())
+        is_new = ~find_repeats(answers, answers["is_surplus"].to_numpy())
         answers = answers[is_new].assign(reaction=lambda table: table["theme" if outcome == "themes" else "reaction"])
         is_used[is_used] = is_new
     if "covariates" in fields:

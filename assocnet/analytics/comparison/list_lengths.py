@@ -47,13 +47,18 @@ def find_surplus_answers(answers: pd.DataFrame, is_trend: bool, seed: int) -> np
     return mask
 
 
-def find_repeats(keys: pd.DataFrame, is_surplus: np.ndarray) -> np.ndarray:
-    """Return `keys.duplicated()`, except that of equal rows, one that is not surplus counts as the first."""
-    if not is_surplus.any():
-        return mark_repeats(keys)
-    order = np.argsort(is_surplus, kind="stable")
-    is_repeat = np.empty(len(keys), bool)
-    is_repeat[order] = mark_repeats(keys.iloc[order])
+def find_repeats(answers: pd.DataFrame, is_surplus: np.ndarray) -> np.ndarray:
+    """Return the answers that repeat a person's reaction to a stimulus, within one group.
+
+    `answers` is as in `find_surplus_answers`. The copy that remains is the earliest one that is not surplus, if any is.
+    """
+    keys = answers[["stimulus", "person", "group", "reaction"]]
+    is_repeat = mark_repeats(keys)
+    if is_repeat.any():
+        order = argsort_codes(
+            pack_codes(pack_codes(is_surplus, answers["list_number"].to_numpy()), answers["position"].to_numpy())
+        )
+        is_repeat[order] = mark_repeats(keys.iloc[order])
     return is_repeat
 
 

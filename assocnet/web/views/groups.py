@@ -23,7 +23,9 @@ lazy from assocnet.services.datasets import compare_datasets
 
 _THEMES = "themes"
 _PROPERTY_PREFIX = "mean "  # so that a property named `themes` is another choice than the themes
-_STIMULUS_COLUMNS = "stimulus verdict effect p_value q_value respondents answers distance low high drivers"
+_STIMULUS_COLUMNS = (
+    "stimulus verdict effect p_value q_value respondents answers distance low high drivers within_themes"
+)
 
 
 def show_groups(context: AnalysisContext, arguments: Arguments) -> Iterator[Values]:
@@ -41,7 +43,7 @@ def show_groups(context: AnalysisContext, arguments: Arguments) -> Iterator[Valu
     result = _run_comparison(context, options)
     comparison = result.value
     subject = comparison.describe_claim()
-    stimuli = comparison.table[_STIMULUS_COLUMNS.split()]
+    stimuli = comparison.table.filter(_STIMULUS_COLUMNS.split())
     if comparison.withheld_cells or not comparison.shows_sizes:  # the totals less these sizes can be a small count
         stimuli = stimuli.drop(columns=["respondents", "answers"])
     other_arguments = {key: value for key, value in arguments.items() if key not in ("word", "group")}

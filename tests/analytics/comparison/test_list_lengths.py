@@ -41,6 +41,6 @@ def test_further_lists_are_cut_before_the_lengths_are_compared():
     assert (len(kept), set(kept["list_number"]), set(kept["position"])) == (120, {0}, {1, 2, 3})
 
 
-def test_a_repeat_is_the_surplus_copy():
-    keys = pd.DataFrame({"reaction": [7, 7, 8]})
-    assert find_repeats(keys, np.array([True, False, False])).tolist() == [True, False, False]
+def test_a_repeat_is_the_surplus_or_else_the_later_copy():
+    answers = create_lists([[4]]).assign(reaction=[7, 7, 8, 8], position=[1, 2, 4, 3])
+    assert find_repeats(answers, np.array([True, False, False, False])).tolist() == [True, False, True, False]
