@@ -125,9 +125,9 @@ class AttributeComparison:
         return " ".join([*sentences, self.describe_small_distances()]).strip()
 
     def describe_small_distances(self) -> str:
-        """Explain a distance of 0 beside a small p-value or the largest effect. Return "" if there is none."""
+        """Explain a distance of 0 beside a discovery or the largest effect. Return "" if there is none."""
         table = self.table
-        is_prominent = (table["p_value"] <= 0.05) | (table["effect"] == max(table["effect"].max(), 1e-9))
+        is_prominent = (table["q_value"] <= 0.05) | (table["effect"] == max(table["effect"].max(), 1e-9))
         stimuli = table["stimulus"][is_prominent & (table["distance"] < _MIN_PRINTED_DISTANCE)]
         if self.sample.model.property or stimuli.empty:
             return ""

@@ -17,7 +17,6 @@ from assocnet.core.selection import format_value
 from assocnet.graph.store import Row
 from assocnet.services.context import AnalysisContext
 from assocnet.services.disclosure import describe_exclusion, withhold_cells
-from assocnet.services.independence import exclude_dependent_answers
 from assocnet.services.sufficiency import check_sufficiency
 lazy from assocnet.analytics.embeddings.default_model import select_core_words
 lazy from assocnet.analytics.embeddings.models import fit_vectors
@@ -25,6 +24,7 @@ lazy from assocnet.analytics.embeddings.neighbours import NeighbourSearch
 lazy from assocnet.analytics.embeddings.overlap import assign_labels, compare_group_lists, select_tested_answers
 lazy from assocnet.analytics.embeddings.samples import MIN_RESPONDENTS, Sample
 lazy from assocnet.core.responses import Responses
+lazy from assocnet.services.independence import exclude_dependent_answers
 
 log = logging.getLogger(__name__)
 

@@ -51,6 +51,7 @@ def test_attrs_have_the_resolved_parameters(demo):
         "allow_few_stimuli": False,
         "seed": 0,
         "min_group": 5,
+        "one_answer_each": False,
     }
     assert (attrs["selection"], attrs["build_id"]) == ("gender=female", demo.status()["build_id"].item())
 

@@ -131,9 +131,13 @@ def test_methods_state_each_step_of_the_build():
 def test_methods_give_each_data_set_its_own_steps():
     counts = write_file("b.csv", "cue,response,count\nsea,wave,9\nsea,salt,7\n")
     datasets = {"a": {"inputs": simulate_lists(20).drop(columns="gender"), "positions": 2}, "b": counts}
-    with assocnet.build(dataset=datasets, only="load") as network:
+    with assocnet.build(dataset=datasets, only="load", one_answer_each=True) as network:
         methods = read_sections(network.report())["Methods"]
-    for text in ("a and b (aggregated counts)", "In a, only each person’s first 2", "answers were permuted as if"):
+    for text in (
+        "a and b (aggregated counts)",
+        "In a, only each person’s first 2",
+        "answer of each person was permuted",
+    ):
         assert text in methods
 
 
@@ -162,8 +166,8 @@ def test_many_stimuli_lead_with_the_network():
     assert_references_match_citations(sections)
 
 
-def test_answers_without_ids_are_not_called_respondents():
+def test_without_ids_only_first_answers_are_tested():
     with assocnet.build(simulate_lists(20).drop(columns="respondent"), only="load") as network:
         sections = read_sections(network.report())
-    assert "group answers female 40 male 40" in sections["Differences by gender"]
-    assert "as if independent" in sections["Methods"]
+    assert "group answers female 10 male 10" in sections["Differences by gender"]
+    assert "answer of each person was permuted" in sections["Methods"]

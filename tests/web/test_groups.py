@@ -120,8 +120,8 @@ def test_two_data_sets_show_their_agreement_and_only_what_they_have(page):
         pd.testing.assert_frame_equal(download_table(page, "Agreement")[1][expected.columns], expected)
         assert download_table(page, "old")[1]["count"].min() > 1  # imputed answers are not observations
     assert page.locator("select").count() == 1
-    assert list(read_table(find_table(page, "Group sizes"))) == ["group", "answers"]
-    assert all(text in page.inner_text(".withheld") for text in ("independent", "omitted from old"))
+    assert list(read_table(find_table(page, "Group sizes"))) == ["group", "respondents", "answers"]
+    assert all(text in page.inner_text(".withheld") for text in ("one answer to a stimulus", "omitted from old"))
 
 
 def test_plot_of_many_groups_draws_the_largest():

@@ -5,7 +5,7 @@ import pytest
 
 import assocnet
 from assocnet.output import report
-from tests.helpers import import_or_skip, simulate_lists
+from tests.helpers import import_or_skip, simulate_lists, write_file
 from tests.web.accessibility import check_accessibility
 
 SCRIPT_TAG = "<script>alert('x')</script>"
@@ -30,7 +30,13 @@ def report_path(tmp_path_factory):
     lists = simulate_lists(40).replace({"wave": SCRIPT_TAG, "salt": "врач"})
     lists["respondent"] = "sim" + lists["respondent"].astype(str)
     answers = pd.concat(lists.assign(stimulus=f"cue {index}") for index in range(8))
-    with pytest.MonkeyPatch.context() as patch, assocnet.build(answers, directory / "a.db") as network:
+    theme_table = write_file(
+        directory / "themes.csv", "reaction,label\nblue,sight\nsun,sight\nsand,shore\nbeach,shore\n"
+    )
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        assocnet.build(answers, directory / "a.db", theme_table=theme_table) as network,
+    ):
         patch.setattr(report, "MAX_PLOTTED_STIMULI", 1)
         return network.report(directory / "report.html")
 

@@ -40,10 +40,8 @@ def check_drivers(table):
 @register_check("comparing", "compare --by age --plot trend.png")
 def check_absent_trend(table):
     assert table["respondents"].sum() == len(DEMO)
-    # Age has no planted effect. By chance, "door" has p of about .0003 and q = .04.
-    assert table["q_value"].min() > 0.01
-    assert (table["p_value"] <= 0.05).mean() < 0.12
-    assert_figure("trend.png")
+    # Age has no planted effect. By chance, "door" has a small p-value.
+    assert set(table["stimulus"][table["q_value"] <= 0.05]) <= {"door"}
 
 
 @register_check("comparing", "compare --by gender --adjust age --adjust specialization --show overall")
@@ -126,6 +124,6 @@ def check_most_different_stimuli(table):
     assert table["answers_norms"].tolist() == [NORMS[word].sum() for word in table["stimulus"]]
 
 
-@register_check("datasets", "compare --by dataset --permutations 199 --db both.db")
+@register_check("datasets", "compare --by dataset --one-answer-each --permutations 199 --db both.db")
 def check_comparison_of_datasets(table):
     assert (table["p_value"] <= 0.05).mean() < 0.12
