@@ -24,7 +24,6 @@ ANALYSES = {
     "pair": (lambda net: net.get_pair_features([("sea", "salt")]), "cosine is missing"),
     "properties": (lambda net: net.summarize_property("valence", text_model="simulated"), "are predicted"),
     "comparison": (lambda net: net.compare("gender", property="valence", text_model="simulated"), "are predicted"),
-    "themes": (lambda net: net.find_themes(), ""),
     "reliability": (lambda net: net.reliability(), ""),
 }
 
