@@ -6,11 +6,14 @@ import shutil
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
 import assocnet
+from assocnet.graph.neo4j import server as neo4j_server
 from assocnet.graph.neo4j.connection import open_driver
+from assocnet.graph.neo4j.server import format_configuration
 from tests.helpers import DATA, find_free_port, import_or_skip, skip_or_fail
 
 # The tests' servers live too briefly to gain from Java's optimising compiler, and share two cores with the tests.
@@ -18,6 +21,7 @@ JAVA_OPTIONS = (
     "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:ParallelGCThreads=1 -Xms512m "
     "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
+ADDRESS_SPACE_BYTES = 16 << 30
 MAX_HUB_TIMEOUT_SECONDS = 2_000_000
 PAGE_TIMEOUT_MILLISECONDS = 90_000  # a first view may compile kernels, on a busy machine
 
@@ -56,6 +60,8 @@ def isolate_environment(tmp_path_factory):
             patch.delenv(name, raising=False)
         patch.setenv("ASSOCNET_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("JDK_JAVA_OPTIONS", JAVA_OPTIONS)
+        # The embedded engine's default buffer pool, 80% of the memory, takes longer to set up than most tests' queries.
+        patch.setattr("assocnet.graph.embedded.database._get_free_address_space", lambda: ADDRESS_SPACE_BYTES)
         yield
 
 
@@ -69,11 +75,15 @@ def server(isolate_environment):
     """The address of a Neo4j server. ASSOCNET_TESTS_NEO4J chooses the version."""
     local = assocnet.LocalServer()
     try:
-        address = local.start(port=find_free_port(), version=os.environ.get("ASSOCNET_TESTS_NEO4J"))["db"]
+        with pytest.MonkeyPatch.context() as patch:
+            # Each test's data would otherwise make the server plan every query again.
+            setting = "dbms.cypher.min_replan_interval=1h\n"
+            patch.setattr(neo4j_server, "format_configuration", lambda *values: format_configuration(*values) + setting)
+            status = local.start(port=find_free_port(), version=os.environ.get("ASSOCNET_TESTS_NEO4J"))
     except assocnet.AssocnetError as error:
         skip_or_fail(f"NEO4J WAS NOT TESTED: {error}")
-    yield address
-    local.stop()
+    yield status["db"]
+    psutil.Process(status["pid"]).kill()  # a clean stop takes ten seconds, and test_server.py tests it
 
 
 @pytest.fixture(scope="session")

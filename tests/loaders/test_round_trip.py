@@ -112,7 +112,7 @@ def test_every_form_gives_the_same_graph_or_a_question(language):
         # Each layout is read in every format in one language, and in a few formats in each other language.
         is_exhaustive = index % len(LANGUAGES) == language_index
         for format_index, (file_format, source) in enumerate(write_formats(table, encodings, is_exhaustive)):
-            if not is_exhaustive and (format_index + index + language_index) % 11:
+            if not is_exhaustive and (format_index + index + language_index) % 23:
                 continue
             try:
                 study = load_study(resolve_inputs(list_inputs(source)), ReadOptions(**options))

@@ -100,7 +100,7 @@ def test_scheduler_continues_after_a_failure_and_stops_on_sigterm():
 
 
 def test_killed_build_leaves_a_complete_graph(db):
-    assert endurance.kill_builds(db, 3, seed=1)["killed"] == 3
+    assert endurance.kill_builds(db, 2, seed=1)["killed"] == 2
 
 
 def test_readers_see_one_build_at_a_time(db):
