@@ -52,7 +52,7 @@ def _parse_dataset(name: str, value: object) -> DatasetSettings:
         values = {str(key).replace("-", "_"): item for key, item in value.items() if item is not None}
     inputs = values.pop("inputs", None)
     is_list = isinstance(inputs, list | tuple) and not any(isinstance(item, Mapping) for item in inputs)
-    if inputs is None or (is_list and not inputs):
+    if inputs is None or (isinstance(inputs, list | tuple | Mapping) and not inputs):
         raise InputError(f"The data set {name} has no `inputs`. Name its files.")
     for key in sorted(values.keys() - fields.keys()):
         raise UnknownNameError(f"reading option of the data set {name}", key, ["inputs", *fields])

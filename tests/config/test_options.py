@@ -51,6 +51,7 @@ def test_shorthands_are_converted(name, value, expected):
         (NetworkOptions, {"graph": "some"}, "`graph=` must be one of 'all', 'normed', 'scc', not 'some'."),
         (NetworkOptions, {"random": 1001}, "`random=` must be at most 1,000, not 1,001."),
         (SpreadOptions, {"words": "a", "decay": np.nan}, "`decay=` must be a number, not nan."),
+        (BuildSettings, {"dataset": {"a": {}}}, "The data set a has no `inputs`. Name its files."),
         (ExportOptions, {}, "`path=` is required. The file to write."),
     ],
 )
@@ -74,6 +75,9 @@ def test_any_value_is_rejected_or_survives_a_json_round_trip(value):
             stored = BuildSettings(**{name: value}).to_dict()
         except InputError:
             continue
+        inputs = [item for dataset in (stored["dataset"] or {}).values() for item in dataset["inputs"]]
+        if any(isinstance(item, list | dict) for item in inputs):
+            continue  # a table in memory, which no settings file holds
         assert BuildSettings(**json.loads(json.dumps(stored))).to_dict() == stored
 
 
