@@ -8,15 +8,20 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from assocnet.analytics.comparison.adjustment import assign_propensity_blocks, expand_covariates
 from assocnet.analytics.comparison.design import Design
 from assocnet.analytics.comparison.membership import find_informative_answers
 from assocnet.analytics.comparison.permutations import OverallTest, Statistic, run_overall_test, run_stimulus_tests
+from assocnet.analytics.comparison.projection import Projection
 from assocnet.analytics.numerics.codes import combine_codes, count_distinct, map_codes, pack_codes
 from assocnet.analytics.numerics.significance import compute_q_values
 from assocnet.core import limits
 from assocnet.core.errors import InsufficientDataError
+
+MAX_BOUNDED_P_VALUE = 0.2  # a larger p-value decides nothing, so no second test is run to bound it
+_MAX_TINY_GROUP = 10
 
 
 class Units(NamedTuple):
@@ -86,9 +91,20 @@ class StimulusComparison(ABC):
         return pd.DataFrame([row])
 
     def test_overall(self) -> OverallTest:
-        """Test the statistic's sum over the stimuli, by permuting whole respondents."""
+        """Test the statistic's sum over the stimuli, by permuting whole respondents.
+
+        With a tiny group, a studentised statistic keeps a small bias, which the sum accumulates. A p-value that could
+        be significant is then at least Fisher's combination of the stimuli's.
+        """
         tests = [run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts]
-        return OverallTest(min(min(tests).p_value * len(tests), 1.0), min(tests).permutations)
+        p_value, count = min(tests)
+        p_value = min(p_value * len(tests), 1.0)
+        part = self._parts[-1]
+        has_tiny_group = self.scores is None and np.bincount(part._units.groups).min() <= _MAX_TINY_GROUP
+        if has_tiny_group and isinstance(part._statistic, Projection) and p_value <= MAX_BOUNDED_P_VALUE:
+            p_values = self.tests["p_value"].dropna()
+            p_value = max(p_value, special.chdtrc(2 * len(p_values), -2 * np.log(p_values).sum()))
+        return OverallTest(p_value, count)
 
     def count_respondents(self) -> int:
         """Return the number of respondents who could inform a test. Without ids, it is a lower bound."""

@@ -8,12 +8,9 @@ import pandas as pd
 from scipy import special
 
 from assocnet.analytics.comparison.adjustment import remove_covariates
-from assocnet.analytics.comparison.base import StimulusComparison
-from assocnet.analytics.comparison.permutations import OverallTest, Statistic
+from assocnet.analytics.comparison.base import MAX_BOUNDED_P_VALUE, StimulusComparison
+from assocnet.analytics.comparison.permutations import Statistic
 from assocnet.analytics.comparison.projection import Projection
-
-_MAX_TINY_GROUP = 10
-_MAX_BOUNDED_P_VALUE = 0.2  # a larger one decides nothing, and needs no fit
 
 
 class _Estimates(NamedTuple):
@@ -74,26 +71,13 @@ class PropertyComparison(StimulusComparison):
         """
         tests = super()._run_tests()
         p_values = tests["p_value"].to_dict()
-        for stimulus in tests.index[tests["p_value"] <= _MAX_BOUNDED_P_VALUE]:
+        for stimulus in tests.index[tests["p_value"] <= MAX_BOUNDED_P_VALUE]:
             estimates = self._fit_stimulus(stimulus)
             if len(estimates.groups) == 2 and not estimates.is_paired:
                 difference, variance, degrees = self._compute_contrast(estimates)
                 t_value = difference / np.sqrt(max(float(variance), 1e-300))
                 p_values[stimulus] = np.fmax(p_values[stimulus], 2 * special.stdtr(degrees, -t_value))
         return tests.assign(p_value=pd.Series(p_values))
-
-    @override
-    def test_overall(self) -> OverallTest:
-        """Where a group is tiny, the p-value is at least Fisher's combination of the stimuli's, for the same reason."""
-        test = super().test_overall()
-        if (
-            self.scores is not None
-            or np.bincount(self._units.groups).min() > _MAX_TINY_GROUP
-            or test.p_value > _MAX_BOUNDED_P_VALUE
-        ):
-            return test
-        p_values = self.tests["p_value"].dropna()
-        return test._replace(p_value=max(test.p_value, special.chdtrc(2 * len(p_values), -2 * np.log(p_values).sum())))
 
     @override
     def _describe_drivers(self, stimuli: pd.Index) -> dict[str, str]:
