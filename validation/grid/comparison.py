@@ -13,7 +13,9 @@ from assocnet.analytics.comparison.list_lengths import find_repeats, find_surplu
 from assocnet.analytics.comparison.property_comparison import PropertyComparison
 from assocnet.analytics.comparison.trend_comparison import TrendComparison
 from assocnet.analytics.numerics.codes import count_distinct
+from assocnet.analytics.numerics.intervals import compute_wilson_interval
 from assocnet.config.common import MIN_GROUP
+from validation.grid.outcomes import check_coverage
 from validation.grid.populations import get_populations
 from validation.grid.runner import Method
 from validation.grid.studies import Studies
@@ -123,12 +125,21 @@ def measure_distance_intervals(is_different: bool, studies: Studies) -> np.ndarr
 
 
 def measure_share_intervals(studies: Studies) -> np.ndarray:
-    """The intervals of the three most frequent reactions, where they are listed."""
+    """The intervals of the three most frequent reactions.
+
+    One that was given at most once has no row. It is a miss if its share is above Wilson's bound for a count of 0.
+    """
     if not (comparison := create_comparison(studies.answers.assign(stratum=0), "reactions", {})):
         return np.empty(0)
-    table = comparison.list_drivers().query("reaction < 3")
-    expected = _get_shares(studies.cell.scenario)[table["group"].astype(int), table["reaction"]]
-    return ((table["low"] <= expected) & (expected <= table["high"])).to_numpy()
+    shares = _get_shares(studies.cell.scenario)[:, :3]
+    totals = comparison.answers.groupby(["stimulus", "group"]).size().unstack().to_numpy()[..., None]
+    is_covered = shares <= compute_wilson_interval(np.zeros(1), totals)[1]
+    table = comparison.list_drivers().query("reaction < 3").astype({"group": int})
+    expected = shares[table["group"], table["reaction"]]
+    is_covered[table["stimulus"], table["group"], table["reaction"]] = check_coverage(
+        table["low"], table["high"], expected
+    )
+    return is_covered.ravel()
 
 
 @functools.cache

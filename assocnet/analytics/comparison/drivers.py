@@ -5,7 +5,7 @@ import pandas as pd
 
 from assocnet.analytics.comparison.membership import Membership
 from assocnet.analytics.numerics.codes import combine_codes, cross_tabulate, map_codes
-from assocnet.analytics.numerics.intervals import compute_clustered_interval
+from assocnet.analytics.numerics.intervals import compute_clustered_interval, correct_singleton_bounds
 
 MIN_DRIVER_Z = 2
 _NAMED_DRIVER_COUNT = 3  # for each group
@@ -60,6 +60,7 @@ def tabulate_drivers(answers: pd.DataFrame, membership: Membership, min_responde
     low, high = compute_clustered_interval(
         counts[cells], totals[cells], residual_squares, count_squares[cells], repeats
     )
+    respondent_counts = sum_by_pair(1 / trial_counts)[cells].round().astype(int)
     table = pd.DataFrame(
         {
             "stimulus": stimuli[rows],
@@ -70,9 +71,9 @@ def tabulate_drivers(answers: pd.DataFrame, membership: Membership, min_responde
             "share": shares,
             "expected": expected[cells],
             "z": ((counts - expected)[cells] / np.sqrt(np.maximum(variances[cells], 1e-12))).round(9) + 0.0,
-            "low": low,
+            "low": correct_singleton_bounds(low, shares, respondent_counts),
             "high": high,
-            "respondents": sum_by_pair(1 / trial_counts)[cells].round().astype(int),
+            "respondents": respondent_counts,
         }
     )
     table["is_driver"] = (table["z"] >= MIN_DRIVER_Z) & (table["respondents"] >= min_respondents)
