@@ -44,11 +44,12 @@ def compute_divergence_p_value(first_codes, second_codes, permutation_type):
 def compute_projection_p_value(answers, predictor, covariates):
     counts = pd.get_dummies(answers["reaction"]).to_numpy(float)
     outcomes = counts / np.sqrt(1 + counts.sum(axis=0) / 50)
+    spreads = ((outcomes - outcomes.mean(axis=0)) ** 2).sum(axis=1)
     basis = np.linalg.qr(np.column_stack([np.ones(len(answers)), covariates]))[0]
 
     def compute_statistic(values, axis):
         residuals = values - values @ basis @ basis.T
-        return ((residuals @ outcomes) ** 2).sum(axis=-1) / (residuals**2).sum(axis=-1)
+        return ((residuals @ outcomes) ** 2).sum(axis=-1) / (residuals**2 @ spreads)
 
     return run_scipy((predictor - predictor @ basis @ basis.T,), compute_statistic, "pairings")
 
@@ -76,7 +77,12 @@ def run_paired_test(answers):
 
 def run_property_test(answers):
     samples = [values.to_numpy() for _, values in answers.groupby("gender")["rating"]]
-    return run_scipy(samples, lambda a, b, axis: abs(a.mean(axis=axis) - b.mean(axis=axis)), "independent")
+
+    def compute_statistic(first, second, axis):
+        variance = sum(values.var(axis=axis, ddof=1) / values.shape[axis] for values in (first, second))
+        return (first.mean(axis=axis) - second.mean(axis=axis)) ** 2 / variance
+
+    return run_scipy(samples, compute_statistic, "independent")
 
 
 def simulate_waves(seed):
