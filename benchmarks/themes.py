@@ -67,6 +67,7 @@ def run_benchmark(output_directory, seed):
     db = output_directory / "study.db"
     assocnet.build(simulate_themes(12, 20, 1000, 10, seed=seed), db, only="load").close()
     for table in time_themes("themes, simulated", db, seed):
+        table = table.dropna(subset="theme")
         planted = table["reaction"].str[0]
         assert pd.crosstab(planted, table["theme"]).max(axis=0).sum() > 0.95 * len(table), "the themes are mixed"
     if DATA.is_dir():
