@@ -29,7 +29,7 @@ def estimate_sample_size(context: AnalysisContext, options: SampleSizeOptions) -
             t"Sample sizes are for groups, and {model.attributes[0]} is a number with many values. Give ranges such "
             t"as 18..25 with {OptionRef('groups')}."
         )
-    if model.is_paired or model.is_mixed:
+    if model.is_paired or comparison.sample.between_groups is not None:
         raise InputError(
             f"Sample sizes are for independent groups, and most respondents are in several groups of "
             f"{' × '.join(model.attributes)}."
