@@ -177,7 +177,7 @@ def _score_stimulus(
                 for lane in range(len(target)):
                     target[lane] = values[source[lane]]
             _remove_nuisance(terms, offset, lanes[column])
-            _orthogonalise(lanes, column, spreads, norms)
+            _orthogonalise_column(lanes, column, spreads, norms)
             _add_projection(design, terms, stimulus, lanes[column], norms[column], part)
 
 
@@ -214,7 +214,7 @@ def _remove_nuisance(terms: _Terms, offset: int, lanes: np.ndarray) -> None:
 
 
 @compile_inline
-def _orthogonalise(lanes: np.ndarray, column: int, spreads: np.ndarray, norms: np.ndarray) -> None:
+def _orthogonalise_column(lanes: np.ndarray, column: int, spreads: np.ndarray, norms: np.ndarray) -> None:
     """Make `lanes[column]` orthogonal to the earlier columns under the weights `spreads`, and store its `norms`."""
     sums = norms[column]
     for other in range(column + 1):
