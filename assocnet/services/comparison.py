@@ -1,7 +1,8 @@
 """Tests of whether respondents' answers depend on their attributes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,8 @@ class AttributeComparison:
     tests: StimulusComparison
     sample: ComparisonSample
     withheld_note: str
+    # Caches its table. Unlike a cached property, it is shared with the copies that are made for files.
+    test_within_themes: Callable[[], pd.DataFrame]
     is_narrowed: bool = False  # the groups were named, and may be only some of the attribute's values
     # For a file: each (stimulus, group) that is tested but has no counts or means, and whether sizes may be stated.
     withheld_cells: frozenset[tuple[str, str]] = frozenset()
@@ -72,12 +75,12 @@ class AttributeComparison:
             return table
         return table.assign(within_themes=table["stimulus"].map(self._describe_within_themes()).astype("str"))
 
-    @cached_property
+    @property
     def within_themes(self) -> pd.DataFrame:
         """A row for each theme whose words could be tested, by ascending p-value."""
         if not self.sample.model.is_of_themes:
             raise InputError(t"The tests within themes need {OptionRef('themes', True)}.")
-        return compare_within_themes(self.tests, self.sample)
+        return self.test_within_themes()
 
     def _describe_within_themes(self) -> dict[str, str]:
         """Name, for each stimulus, the themes whose words differ, and those words."""
@@ -267,4 +270,5 @@ def _create_comparison(context: AnalysisContext, options: CompareOptions) -> Att
         between_groups=sample.between_groups,
         has_ids=model.has_ids,
     )
-    return AttributeComparison(tests, sample, context.withheld_note, bool(options.groups))
+    test_within_themes = cache(partial(compare_within_themes, tests, sample))
+    return AttributeComparison(tests, sample, context.withheld_note, test_within_themes, bool(options.groups))

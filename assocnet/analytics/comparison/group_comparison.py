@@ -36,8 +36,8 @@ class GroupComparison(StimulusComparison):
     @override
     def _create_statistic(self) -> Statistic:
         # The divergence's correction for bias assumes that a person gives a reaction once. A theme can recur.
-        has_repeats = mark_repeats(self.answers[["stimulus", "reaction", "person", "group"]]).any()
-        if self.covariates is None and not has_repeats:
+        keys = self.answers[["stimulus", "reaction", "person", "group"]]
+        if self.covariates is None and not mark_repeats(keys).any():
             return Divergence(self._create_design(), self._units.groups)
         return Projection(self._create_design(), self._get_predictors(self._units.groups), self._units.covariates)
 
