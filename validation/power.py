@@ -26,7 +26,7 @@ def draw_answers(rng, shifts, respondent_count, answer_count):
     return pd.DataFrame(columns | {"stratum": 0})
 
 
-def compare(answers, outcome, permutation_count=199, **fields):
+def create_comparison(answers, outcome, permutation_count=199, **fields):
     """`outcome` is `reactions`, `themes` (six of them) or `property` (a rating that is higher for ranks 2 to 4)."""
     comparison_class = TrendComparison if "scores" in fields else GroupComparison
     if outcome == "themes":
@@ -65,7 +65,7 @@ def simulate_design(rng, design, effect, answer_count, run_count, respondent_cou
 def measure_rejection_rates(rng, outcomes, *arguments):
     """Return the share of studies with p ≤ .05, for each outcome. `arguments` are those of `simulate_design`."""
     answers, fields = simulate_design(rng, *arguments)
-    return [(compare(answers, outcome, **fields).tests["p_value"] <= 0.05).mean() for outcome in outcomes]
+    return [(create_comparison(answers, outcome, **fields).tests["p_value"] <= 0.05).mean() for outcome in outcomes]
 
 
 def simulate_comparison(

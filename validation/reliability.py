@@ -13,7 +13,7 @@ from assocnet.analytics.comparison.property_comparison import PropertyComparison
 from assocnet.analytics.norms.reliability import ReliabilityCurves, Trials
 from assocnet.config.reading import ReadOptions
 from assocnet.loaders.study import load_study
-from validation.power import compare, draw_answers
+from validation.power import create_comparison, draw_answers
 
 STIMULI = {"government": "W2_*", "american values": "W3_*", "democrat": "W4_*", "republican": "W5_*", "welfare": "W6_*"}
 # Cohen's d, the sizes of the pilot's groups, and the ratio of their standard deviations.
@@ -87,7 +87,7 @@ def plan_studies(comparison, outcome):
 
 def measure_power(rng, outcome, effect, group_size, answer_count, run_count=1000):
     answers = draw_studies(rng, effect, group_size, answer_count, run_count)
-    return (compare(answers, outcome, 199).tests["p_value"] <= 0.05).mean()
+    return (create_comparison(answers, outcome, 199).tests["p_value"] <= 0.05).mean()
 
 
 def find_required_size(rng, outcome, effect, answer_count):
@@ -107,7 +107,7 @@ def measure_share_power(rng, share, other_share, weights, group_size, run_count=
     is_target = rng.random(len(persons)) < np.array([share, other_share])[persons % 2]
     reactions = np.where(is_target, 0, 1 + rng.choice(len(weights), len(persons), p=weights))
     columns = {"stimulus": persons // (2 * group_size), "reaction": reactions, "person": persons, "group": persons % 2}
-    return (compare(pd.DataFrame(columns | {"stratum": 0}), "reactions", 199).tests["p_value"] <= 0.05).mean()
+    return (create_comparison(pd.DataFrame(columns | {"stratum": 0}), "reactions", 199).tests["p_value"] <= 0.05).mean()
 
 
 def print_row(*cells):
@@ -152,7 +152,7 @@ def print_category_plans():
     for seed, (outcome, answer_count, effect, group_size, run_count) in enumerate(CATEGORY_PILOTS):
         rng = np.random.default_rng(seed)
         answers = draw_studies(rng, effect, group_size, answer_count, run_count)
-        plans = plan_studies(compare(answers, outcome, 999), outcome)
+        plans = plan_studies(create_comparison(answers, outcome, 999), outcome)
         if (population := (outcome, effect, answer_count)) not in required_sizes:
             required_sizes[population] = find_required_size(rng, *population)
         print_plans(f"{outcome}, {answer_count} answers, {group_size}", plans, run_count, required_sizes[population])

@@ -5,7 +5,7 @@ from scipy import stats
 
 from validation.grid.comparison import METHODS
 from validation.grid.studies import Cell, draw_studies
-from validation.power import compare, measure_rejection_rates, simulate_design
+from validation.power import create_comparison, measure_rejection_rates, simulate_design
 
 
 @pytest.mark.parametrize("method", [method for method in METHODS if "overall" not in method.name], ids=lambda m: m.name)
@@ -32,7 +32,7 @@ def test_trend_is_more_powerful_than_a_median_split():
 
 def test_trend_drivers_equal_a_regression_of_each_reaction():
     answers, fields = simulate_design(np.random.default_rng(0), "trend", 1, 1, 1, 200)
-    drivers = compare(answers, "reactions", min_driver_respondents=5, **fields).list_drivers()
+    drivers = create_comparison(answers, "reactions", min_driver_respondents=5, **fields).list_drivers()
     counts = answers["reaction"].value_counts()
     assert set(drivers["reaction"]) == set(counts.index[counts >= 5])
     for row in drivers.itertuples():
