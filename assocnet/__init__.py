@@ -16,6 +16,7 @@ lazy from assocnet.api.network import Network, open
 lazy from assocnet.api.notebook import CypherMagic
 lazy from assocnet.api.repeating import run_analyses
 lazy from assocnet.api.standalone import bleach, evaluate, plan_sample_size, power_law, profile, thesaurus
+lazy from assocnet.api.ui import serve_ui
 lazy from assocnet.graph.neo4j.server import LocalServer
 lazy from assocnet.studies.profiling.transformer import Bleacher
 
@@ -39,6 +40,7 @@ __all__ = [
     "profile",
     "run_analyses",
     "schedule",
+    "serve_ui",
     "thesaurus",
 ]
 

@@ -11,6 +11,16 @@ from assocnet.config.common import DEFAULT_CLOZE_STORE
 from assocnet.core.files import PathLike
 
 
+@add_command("ui", Task.LOAD, lambda: list_fields(assocnet.serve_ui), prints_table=False)
+def run_ui(**arguments: Any) -> None:
+    """Do a whole study in the browser, from its files to a report.
+
+    \b
+    assocnet ui my-study
+    """
+    assocnet.serve_ui(**arguments)
+
+
 @add_command("explore", Task.PUBLISH, lambda: list_fields(assocnet.Network.explore, assocnet.open), prints_table=False)
 def run_explore(**arguments: Any) -> None:
     """Serve a page on this machine for clicking through the network."""

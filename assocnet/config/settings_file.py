@@ -2,17 +2,14 @@
 
 import logging
 import os
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-lazy import shutil
 lazy import tomllib
-
-lazy import tomlkit
 
 from assocnet.config.common import DEFAULT_CLOZE_STORE, DEFAULT_DATABASE, DEFAULT_SETTINGS_FILE
 from assocnet.config.options import as_list
+from assocnet.config.settings_editing import ENTRIES_KEY, set_settings
 from assocnet.core.errors import InputError, UnknownNameError
 from assocnet.core.files import PathLike, expand_home, expand_pattern, write_atomically
 lazy from assocnet.config.build import BuildSettings
@@ -21,8 +18,6 @@ lazy from assocnet.config.datasets import map_dataset_paths, parse_datasets
 log = logging.getLogger(__name__)
 
 TEMPLATE = Path(__file__).with_name("template.toml")
-ENTRIES_KEY = "analysis"
-_ENTRIES_COMMENT = "\n# Analyses for"  # starts the template's last section, after which no setting may follow
 
 
 class Project(NamedTuple):
@@ -87,45 +82,6 @@ def list_input_patterns(path: Path) -> list[str]:
     return [*map(str, patterns)]
 
 
-def add_entry(path: Path, entry: Mapping[str, Any]) -> None:
-    """Append an `[[analysis]]` entry."""
-
-    def append_entry(text: str) -> str:
-        document = tomlkit.parse(text)
-        if isinstance(entries := document.get(ENTRIES_KEY), tomlkit.items.Array):
-            entries.append(_to_toml(dict(entry)))
-            return document.as_string()
-        lines = [f"{name} = {_to_toml(value).as_string()}" for name, value in entry.items()]
-        return "\n".join([text.rstrip("\n"), "", f"[[{ENTRIES_KEY}]]", *lines, ""])
-
-    _edit_settings_file(path, append_entry)
-
-
-def add_entry_outputs(path: Path, index: int, outputs: Sequence[str]) -> None:
-    """Add to the `output` of the entry at `index`."""
-
-    def extend_outputs(text: str) -> str:
-        document: Any = tomlkit.parse(text)
-        entry = document[ENTRIES_KEY][index]
-        if isinstance(entry.get("output"), list):
-            entry["output"].extend(outputs)
-        else:
-            entry["output"] = [*as_list(entry.unwrap().get("output", [])), *outputs]
-        return document.as_string()
-
-    _edit_settings_file(path, extend_outputs)
-
-
-def _edit_settings_file(path: Path, edit_text: Callable[[str], str]) -> None:
-    """Replace the file atomically. Its mode, its line endings and a link to it stay."""
-    path = path.resolve()
-    newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
-    text = edit_text(path.read_text(encoding="utf-8-sig"))
-    with write_atomically(path, force=True) as temporary_path:
-        temporary_path.write_text(text, encoding="utf-8", newline=newline)
-        shutil.copymode(path, temporary_path)
-
-
 def _resolve_dataset_paths(value: Any, base_directory: Path) -> dict[str, Any]:
     """Return each data set as a table with `inputs`, with its paths resolved against `base_directory`."""
     datasets = {}
@@ -182,32 +138,22 @@ def write_settings_file(
     validated = parse_settings(values).to_dict()
     path_keys = _get_path_keys()
     for name, dataset in (validated["dataset"] or {}).items():
-        validated["dataset"][name] = map_dataset_paths(dataset, lambda item: _to_toml_path(item, path.parent))
-    text = TEMPLATE.read_text(encoding="utf-8")
-    for name, value in {"inputs": list(inputs) or None, "db": db, **values}.items():
-        if value is None:
-            continue
-        item = _to_toml_path(value, path.parent) if name in path_keys else _to_toml(validated[name])
-        line = f"{name} = {item.as_string()}"
-        example = re.search(rf"^# {name} = .*", text, re.MULTILINE)
-        old_text, new_text = (example[0], line) if example else (_ENTRIES_COMMENT, f"\n{line}\n{_ENTRIES_COMMENT}")
-        text = text.replace(old_text, new_text, 1)
+        validated["dataset"][name] = map_dataset_paths(dataset, lambda item: _to_relative_path(item, path.parent))
+    given = {
+        name: value for name, value in {"inputs": list(inputs) or None, "db": db, **values}.items() if value is not None
+    }
+    stored = {
+        name: _to_relative_path(value, path.parent) if name in path_keys else validated[name]
+        for name, value in given.items()
+    }
+    text = set_settings(TEMPLATE.read_text(encoding="utf-8"), stored)
     with write_atomically(path, force) as temporary_path:
         temporary_path.write_text(text, encoding="utf-8")
 
 
-def _to_toml(value: Any) -> Any:
-    """Convert to a TOML item that fits on one line."""
-    if not isinstance(value, dict):
-        return tomlkit.item(value)
-    table = tomlkit.inline_table()
-    table.update({name: _to_toml(item) for name, item in value.items()})
-    return table
-
-
-def _to_toml_path(value: Any, base_directory: Path) -> Any:
-    """Convert paths to a TOML item, rewriting relative ones to start at `base_directory`."""
+def _to_relative_path(value: Any, base_directory: Path) -> Any:
+    """Convert paths to text, rewriting relative ones to start at `base_directory`."""
     if isinstance(value, list | tuple):
-        return tomlkit.item([_to_toml_path(item, base_directory) for item in value])
+        return [_to_relative_path(item, base_directory) for item in value]
     is_absolute = expand_home(value).is_absolute() or "://" in str(value)
-    return tomlkit.item(str(value) if is_absolute else os.path.relpath(value, base_directory))
+    return str(value) if is_absolute else os.path.relpath(value, base_directory)

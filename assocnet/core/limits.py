@@ -3,6 +3,7 @@
 from assocnet.core.errors import InputError
 
 FILE_BYTES = 2_000_000_000  # per file, after decompression
+UPLOAD_BYTES = 200_000_000  # per request of `ui`
 COLUMNS = 50_000
 CELLS = 1_000_000_000  # a sheet's row count times the length of its longest row
 WORD_CHARACTERS = 1_000  # at four bytes each, this stays within Neo4j's 8 kB index key

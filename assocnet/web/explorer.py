@@ -1,6 +1,7 @@
 """The explorer's routes."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
@@ -20,6 +21,8 @@ from assocnet.web.server import create_app, format_error, render_page
 from assocnet.web.views import VIEWS
 from assocnet.web.views.common import SIDES, PageArguments, Values
 
+type SnapshotReader = Callable[[Callable[[Snapshot], Any]], Any]
+
 _COMPLETION_COUNT = 12
 _FIGURE_CACHE_SIZE = 64
 _DOWNLOAD_ARGUMENTS = ("download", "format", "preview")  # the URL's arguments that no view sees
@@ -32,13 +35,20 @@ _MISSING_DOWNLOAD_MESSAGE = (
 
 
 def create_explorer(manager: SnapshotManager) -> flask.Flask:
-    """Return the explorer's application. Each page is computed from one build.
+    """Return the explorer's application, which only reads."""
+    app = create_app(get_explorer_layout_values)
+    add_explorer_routes(app, manager.retry_on_rebuild)
+    app.add_url_rule("/", "get_page")
+    return app
+
+
+def add_explorer_routes(app: flask.Flask, read_snapshot: SnapshotReader) -> None:
+    """Add the screens. Each page is computed from one build.
 
     `download=NAME` in a page's URL selects one of its tables or figures. `format` is then `json` for a table's
     parameters, or a figure's file format. With `preview`, a figure is drawn as the page shows it, not under the rules
     of files, and the format `txt` gives its message.
     """
-    app = create_app(_get_layout_values)
 
     @functools.lru_cache(_FIGURE_CACHE_SIZE)
     def get_figure(
@@ -58,13 +68,13 @@ def create_explorer(manager: SnapshotManager) -> flask.Flask:
                 flask.abort(404, _MISSING_DOWNLOAD_MESSAGE)
             return render_figure(draw, file_format, preview)
 
-        return manager.retry_on_rebuild(draw_figure)
+        return read_snapshot(draw_figure)
 
     def get_figure_response(view: str, name: str, file_format: str) -> flask.Response:
         arguments, preview = _get_arguments(), flask.request.args.get("preview")
         if preview not in (None, *PREVIEW_OPTIONS):
             flask.abort(404)
-        build_id = manager.retry_on_rebuild(lambda snapshot: snapshot.build["id"])
+        build_id = read_snapshot(lambda snapshot: snapshot.build["id"])
         get_file = functools.partial(get_figure, build_id, view, frozenset(arguments.items()), name)
         if file_format == "txt":
             try:
@@ -75,7 +85,6 @@ def create_explorer(manager: SnapshotManager) -> flask.Flask:
         name_parts = [*_list_name_parts(view, name), *filter(None, map(arguments.get, _FIGURE_NAME_ARGUMENTS))]
         return send_figure(get_file(file_format, preview), [] if preview else name_parts)
 
-    @app.get("/")
     @app.get("/<view>")
     def get_page(view: str = "overview") -> Any:
         if view not in VIEWS:
@@ -84,14 +93,14 @@ def create_explorer(manager: SnapshotManager) -> flask.Flask:
         name, file_format = flask.request.args.get("download"), flask.request.args.get("format", "csv")
         if name and file_format in (*MEDIA_TYPES, "txt"):
             return get_figure_response(view, name, file_format)
-        values = _compute_view(manager, view, arguments, is_download=bool(name))
+        values = _compute_view(read_snapshot, view, arguments, is_download=bool(name))
         if name and isinstance(table := _find_download(values, name), pd.DataFrame):
             if file_format == "json":
                 return send_parameters(table, _list_name_parts(view, name), values["build_id"])
             return send_table(table, _list_name_parts(view, name))
         if name and "error" not in values:
             flask.abort(404, _MISSING_DOWNLOAD_MESSAGE)
-        page_values = _get_layout_values() | values | {"view": view, "download": f"?{urlencode(arguments)}&download="}
+        page_values = values | {"view": view, "download": f"?{urlencode(arguments)}&download="}
         return render_page(view, **page_values), 400 if "error" in values else 200
 
     @app.get("/complete")
@@ -104,9 +113,7 @@ def create_explorer(manager: SnapshotManager) -> flask.Flask:
                 words = words[words.isin(snapshot.words[snapshot.counts.answers > 0])]
             return words[:_COMPLETION_COUNT].tolist()
 
-        return manager.retry_on_rebuild(list_completions)
-
-    return app
+        return read_snapshot(list_completions)
 
 
 def _get_arguments() -> PageArguments:
@@ -125,7 +132,8 @@ def _list_name_parts(view: str, name: str) -> list[str]:
     return [view, *(part for part in name.replace("_result", "").split(".") if part not in (view, *_GENERIC_NAMES))]
 
 
-def _get_layout_values() -> Values:
+def get_explorer_layout_values() -> Values:
+    """Return the template values of the explorer's header."""
     arguments = _get_arguments()
     return {
         "views": list(VIEWS),
@@ -135,11 +143,11 @@ def _get_layout_values() -> Values:
     }
 
 
-def _compute_view(manager: SnapshotManager, name: str, arguments: PageArguments, is_download: bool) -> Values:
+def _compute_view(read_snapshot: SnapshotReader, name: str, arguments: PageArguments, is_download: bool) -> Values:
     """Return a view's values. After an InputError, return it as `error`, with the values that were yielded before."""
     values: Values = {}
     try:
-        manager.retry_on_rebuild(lambda snapshot: _collect_values(snapshot, name, arguments, is_download, values))
+        read_snapshot(lambda snapshot: _collect_values(snapshot, name, arguments, is_download, values))
     except InputError as error:
         return values | {"error": error, "has_no_values": values.keys() <= {"build_id"}}
     return values

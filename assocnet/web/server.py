@@ -1,6 +1,8 @@
 """A Flask application that serves only the browser on this machine."""
 
 import logging
+import threading
+import webbrowser
 from collections.abc import Callable
 from typing import Any
 
@@ -28,8 +30,9 @@ _PAGE_TEMPLATES = TEMPLATES.overlay(
 
 
 def render_page(name: str, /, **values: Any) -> str:
-    """Render `templates/<name>.html`."""
-    return _PAGE_TEMPLATES.get_template(f"{name}.html").render(values, render_error=render_error)
+    """Render `templates/<name>.html`, with the application's layout values."""
+    layout_values = flask.current_app.extensions["get_layout_values"]()
+    return _PAGE_TEMPLATES.get_template(f"{name}.html").render(layout_values | values, render_error=render_error)
 
 
 def format_error(error: AssocnetError) -> str:
@@ -40,9 +43,10 @@ def format_error(error: AssocnetError) -> str:
 def create_app(get_layout_values: Callable[[], dict[str, object]]) -> flask.Flask:
     """Return an application that accepts only loopback host names and same-origin forms.
 
-    `get_layout_values` returns the template values of an error page.
+    `get_layout_values` returns the template values that every page has.
     """
     app = flask.Flask(__name__, static_folder=STATIC_DIRECTORY)
+    app.extensions["get_layout_values"] = get_layout_values
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=100_000)
 
     @app.before_request
@@ -59,25 +63,28 @@ def create_app(get_layout_values: Callable[[], dict[str, object]]) -> flask.Flas
     @app.errorhandler(AssocnetError)
     def handle_assocnet_error(error: AssocnetError) -> tuple[str, int]:
         status_code = 400 if isinstance(error, InputError) else 503
-        return render_page("layout", message=format_error(error), **get_layout_values()), status_code
+        return render_page("layout", message=format_error(error)), status_code
 
     @app.errorhandler(HTTPException)
     def handle_http_error(error: HTTPException) -> HTTPException | tuple[str, int]:
         if isinstance(error, SecurityError):
             return error
-        return render_page("layout", message=error.description, **get_layout_values()), error.code or 500
+        return render_page("layout", message=error.description), error.code or 500
 
     return app
 
 
-def serve_app(app: flask.Flask, port: int) -> None:
-    """Serve on 127.0.0.1 until interrupted."""
+def serve_app(app: flask.Flask, port: int, start_path: str = "/", opens_browser: bool = False) -> None:
+    """Serve on 127.0.0.1 until interrupted. `start_path` is the page to open."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = waitress.create_server(app, host="127.0.0.1", port=port)
+        server = waitress.create_server(app, host="127.0.0.1", port=port, threads=8)
     except OSError as error:
         raise AssocnetError(
             t"Port {port} can't be used ({error.strerror}). Choose another with {OptionRef('port')}."
         ) from None
-    log.warning("Open http://127.0.0.1:%s/ in your browser. Ctrl-C stops the page.", server.effective_port)
+    url = f"http://127.0.0.1:{server.effective_port}{start_path}"
+    log.warning("Open %s in your browser. Ctrl-C stops the page.", url)
+    if opens_browser:
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()  # some launchers wait for the browser
     server.run()

@@ -14,7 +14,7 @@ from assocnet.analyses.repeating.plan import Plan
 from assocnet.config.common import DEFAULT_SETTINGS_FILE
 from assocnet.config.figures import FigureOptions
 from assocnet.config.options import as_list
-from assocnet.config.settings_file import add_entry, add_entry_outputs
+from assocnet.config.settings_editing import add_entry, add_entry_outputs, edit_settings_file
 from assocnet.core.errors import InputError, format_list
 from assocnet.core.files import expand_home
 from assocnet.core.messages import OptionRef
@@ -57,9 +57,9 @@ class Recording:
             log.info("This is already entry %s of %s.", number, plan.settings_path)
             return
         if number in plan.entries:
-            add_entry_outputs(plan.settings_path, number - 1, names)
+            edit_settings_file(plan.settings_path, lambda text: add_entry_outputs(text, number - 1, names))
         else:
-            add_entry(plan.settings_path, self._table)
+            edit_settings_file(plan.settings_path, lambda text: add_entry(text, self._table))
         log.info(
             "Recorded as entry %s of %s. `assocnet run` writes %s.", number, plan.settings_path, format_list(names)
         )

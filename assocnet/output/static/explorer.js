@@ -49,13 +49,18 @@ async function showFigureMessage(image) {
   message.hidden = !message.textContent;
 }
 
-for (const image of document.querySelectorAll(".figure img")) {
-  for (const type of ["load", "error"]) image.addEventListener(type, () => showFigureMessage(image));
-  if (image.complete && image.currentSrc) showFigureMessage(image);
+function prepareResults() {
+  for (const image of document.querySelectorAll(".figure img")) {
+    for (const type of ["load", "error"]) image.addEventListener(type, () => showFigureMessage(image));
+    if (image.complete && image.currentSrc) showFigureMessage(image);
+  }
+  fitTables();
 }
 
+prepareResults();
+document.addEventListener("pagereplaced", prepareResults);
+
 let fittedWidth = innerWidth; // a phone also sends `resize` when its address bar slides away
-fitTables();
 window.addEventListener("resize", () => {
   if (innerWidth !== fittedWidth) fitTables();
   fittedWidth = innerWidth;

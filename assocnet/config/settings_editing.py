@@ -1,0 +1,133 @@
+"""Change the text of assocnet.toml, keeping its comments, its order and its line endings."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+lazy import shutil
+lazy import tomllib
+
+lazy import tomlkit
+
+from assocnet.config.options import as_list
+from assocnet.core.errors import InputError
+from assocnet.core.files import write_atomically
+
+ENTRIES_KEY = "analysis"
+_ENTRIES_COMMENT = "\n# Analyses for"  # starts the template's last section, after which no setting may follow
+
+
+def edit_settings_file(path: Path, edit_text: Callable[[str], str]) -> None:
+    """Replace the file atomically. Its mode and a link to it stay."""
+    path = path.resolve()
+    content = edit_settings_bytes(path.read_bytes(), edit_text)
+    with write_atomically(path, force=True) as temporary_path:
+        temporary_path.write_bytes(content)
+        shutil.copymode(path, temporary_path)
+
+
+def edit_settings_bytes(content: bytes, edit_text: Callable[[str], str]) -> bytes:
+    """Return `content` after `edit_text`, which sees only `\\n` as a line ending."""
+    try:
+        text = content.decode("utf-8-sig").replace("\r\n", "\n")
+        tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"The settings file is not valid TOML in UTF-8: {error}.") from None
+    return edit_text(text).replace("\n", "\r\n" if b"\r\n" in content else "\n").encode()
+
+
+def set_settings(text: str, values: Mapping[str, Any], dataset: str | None = None) -> str:
+    """Set keys of the file, or of its data set `dataset`. None removes a key. A new key replaces its commented example.
+
+    >>> set_settings('# seed = 0\\nmax-missing = 0.5 # lenient\\n', {"seed": 3, "max_missing": 0.2})
+    'seed = 3\\nmax-missing = 0.2 # lenient\\n'
+    """
+    if dataset is not None:
+        datasets = tomllib.loads(text).get("dataset", {})
+        table = datasets.get(dataset, {})
+        table = dict(table) if isinstance(table, dict) else {"inputs": table}
+        table |= {_find_key(table, name): value for name, value in values.items()}
+        values = {"dataset": datasets | {dataset: {name: item for name, item in table.items() if item is not None}}}
+    for name, value in values.items():
+        document = tomlkit.parse(text)
+        if (key := _find_key(document, name)) in document:
+            _update_item(document, key, value)
+            text = document.as_string()
+        elif value is not None:
+            text = _insert_setting(text, name, value)
+    return text
+
+
+def add_entry(text: str, entry: Mapping[str, Any]) -> str:
+    """Append an `[[analysis]]` entry."""
+    document = tomlkit.parse(text)
+    if isinstance(entries := document.get(ENTRIES_KEY), tomlkit.items.Array):
+        entries.append(to_toml(dict(entry)))
+        return document.as_string()
+    lines = [f"{name} = {to_toml(value).as_string()}" for name, value in entry.items()]
+    return "\n".join([text.rstrip("\n"), "", f"[[{ENTRIES_KEY}]]", *lines, ""])
+
+
+def add_entry_outputs(text: str, index: int, outputs: Sequence[str]) -> str:
+    """Add to the `output` of the entry at `index`."""
+    document: Any = tomlkit.parse(text)
+    entry = document[ENTRIES_KEY][index]
+    if isinstance(entry.get("output"), list):
+        entry["output"].extend(outputs)
+    else:
+        entry["output"] = [*as_list(entry.unwrap().get("output", [])), *outputs]
+    return document.as_string()
+
+
+def to_toml(value: Any) -> Any:
+    """Convert to a TOML item that fits on one line."""
+    if isinstance(value, list | tuple):
+        array = tomlkit.array()
+        array.extend(map(to_toml, value))
+        return array
+    if not isinstance(value, dict):
+        return tomlkit.item(value)
+    table = tomlkit.inline_table()
+    table.update({name: to_toml(item) for name, item in value.items()})
+    return table
+
+
+def _find_key(table: Mapping[str, Any], name: str) -> str:
+    """Return the spelling of `name` in `table`, where `-` can stand for `_`."""
+    return next((key for key in table if key.replace("-", "_") == name), name)
+
+
+def _update_item(table: Any, key: str, value: Any) -> None:
+    """Change only what differs, so that the comments inside a table or an array stay."""
+    old_value = table.unwrap().get(key)
+    if value is None:
+        del table[key]
+    elif isinstance(value, dict) and isinstance(old_value, dict):
+        for name in dict.fromkeys([*old_value, *value]):
+            _update_item(table[key], name, value.get(name))
+    elif isinstance(value, list | tuple) and isinstance(table.get(key), tomlkit.items.Array):
+        for index in reversed([index for index, item in enumerate(old_value) if item not in value]):
+            del table[key][index]
+        table[key].extend(to_toml(item) for item in value if item not in old_value)
+        if table[key].unwrap() != list(value):
+            table[key] = to_toml(value)
+    elif old_value != value or type(old_value) is not type(value):
+        table[key] = to_toml(value)
+
+
+def _insert_setting(text: str, name: str, value: Any) -> str:
+    """Add a key in place of its example, or before the template's last section, or else before the first table."""
+    line = f"{name} = {to_toml(value).as_string()}"
+    candidates = [text.replace(_ENTRIES_COMMENT, f"\n{line}\n{_ENTRIES_COMMENT}", 1)]
+    if example := re.search(rf"^# {name} = .*", text, re.MULTILINE):
+        candidates.insert(0, text[: example.start()] + line + text[example.end() :])
+    expected = tomllib.loads(text) | tomllib.loads(line)
+    for candidate in candidates:
+        try:
+            if tomllib.loads(candidate) == expected:  # after a table's header, the line would belong to that table
+                return candidate
+        except tomllib.TOMLDecodeError:
+            continue
+    document = tomlkit.parse(text)
+    document[name] = to_toml(value)
+    return document.as_string()
