@@ -48,8 +48,8 @@ def set_settings(text: str, values: Mapping[str, Any], dataset: str | None = Non
         table = dict(table) if isinstance(table, dict) else {"inputs": table}
         table |= {_find_key(table, name): value for name, value in values.items()}
         values = {"dataset": datasets | {dataset: {name: item for name, item in table.items() if item is not None}}}
-    for name, value in values.items():
-        document = tomlkit.parse(text)
+    for name, given_value in values.items():
+        document, value = tomlkit.parse(text), _omit_empty_tables(given_value)
         if (key := _find_key(document, name)) in document:
             _update_item(document, key, value)
             text = document.as_string()
@@ -90,6 +90,13 @@ def to_toml(value: Any) -> Any:
     table = tomlkit.inline_table()
     table.update({name: to_toml(item) for name, item in value.items()})
     return table
+
+
+def _omit_empty_tables(value: Any) -> Any:
+    """Return None for a table without values, which means the same as no table."""
+    if not isinstance(value, dict):
+        return value
+    return {name: kept for name, item in value.items() if (kept := _omit_empty_tables(item)) is not None} or None
 
 
 def _find_key(table: Mapping[str, Any], name: str) -> str:

@@ -50,8 +50,9 @@ def create_app(get_layout_values: Callable[[], dict[str, object]]) -> flask.Flas
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=100_000)
 
     @app.before_request
-    def reject_cross_origin_forms() -> None:
-        if flask.request.method == "POST" and flask.request.origin not in (None, flask.request.host_url.rstrip("/")):
+    def check_host_and_origin() -> None:
+        own_origin = flask.request.host_url.rstrip("/")  # raises SecurityError for a host that is not trusted
+        if flask.request.method == "POST" and flask.request.origin not in (None, own_origin):
             flask.abort(403)
 
     @app.after_request
