@@ -180,7 +180,8 @@ class ReadOptions(Options):
     recode: Annotated[
         dict[str, dict[str, str]],
         Option(
-            "New values for an attribute or an answer measure, such as gender:f=female. An empty value is missing.",
+            "New values for an attribute or an answer measure, such as gender:f=female, or for a range of an "
+            "attribute, such as age:18..25=young. An empty value is missing.",
             parse=_parse_recodings,
             metavar="NAME:OLD=NEW",
         ),

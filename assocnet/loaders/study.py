@@ -65,23 +65,15 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     Raises InputError if a file is invalid or ambiguous, or if cleaning leaves no answer.
     """
     cleaning_log = CleaningLog()
-    entries, reading, roster = _read_entries(inputs, options, needs_identities, cleaning_log)
+    entries, reading, roster, _ = read_entries(inputs, options, needs_identities, cleaning_log)
     all_ids = entries["respondent"].cat.categories
     entries = attributes.clean_attributes(entries, options, cleaning_log)
-    entries = words.clean_words(entries, options, cleaning_log)
+    entries = clean_answers(entries, reading, options, cleaning_log)
     is_aggregated = "count" in entries
-    if not is_aggregated:
-        entries = positions.mark_waves(entries, "position" in set(reading["item"]), cleaning_log)
-        entries["position"] = positions.compute_positions(entries)
-    elif options.positions:
-        raise InputError(
-            t"{OptionRef('positions')} needs a row for each answer, and this file holds aggregated counts."
-        )
     # Padding is evident only while the later positions are present.
-    code_masks = missing_codes.find_missing_codes(entries, options, cleaning_log)
-    entries = _mark_missing_codes(entries, code_masks)
+    entries = mark_missing_codes(entries, missing_codes.find_missing_codes(entries, options, cleaning_log))
     # Screening uses only the answers that remain after the exclusions.
-    exclusion_masks = _find_excluded(entries, roster.excluded_ids, options, cleaning_log)
+    exclusion_masks = find_excluded(entries, roster.excluded_ids, options, cleaning_log)
     roster = replace(roster, withdrawn_words=_list_unique_words(entries, exclusion_masks["withdrawn"], options))
     tallies = tally_answers(entries, exclusion_masks["withdrawn"], reading, roster.has_personal_ids)
     entries = cleaning_log.drop_entries(entries, exclusion_masks)
@@ -119,16 +111,31 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     for name in attributes.list_attribute_names(entries):
         column = entries[ATTRIBUTE_PREFIX + name]
         if column.notna().any():
-            answers[name] = attributes.convert_attribute_type(name, column.array, cleaning_log)
+            answers[name] = attributes.convert_attribute_type(name, column.array, options, cleaning_log)
     measures = parse_measures(entries, options, cleaning_log)
     responses = Responses(vocabulary, pd.DataFrame(answers | measures, copy=False), tuple(measures))
     return Study(responses.counts, responses, *records, is_undirected=is_undirected)
 
 
-def _read_entries(
+def clean_answers(
+    entries: pd.DataFrame, reading: pd.DataFrame, options: ReadOptions, cleaning_log: CleaningLog
+) -> pd.DataFrame:
+    """Return a copy with the columns `cue`, `reaction` and, unless the entries are aggregated, `position`."""
+    entries = words.clean_words(entries, options, cleaning_log)
+    if "count" not in entries:
+        entries = positions.mark_waves(entries, "position" in set(reading["item"]), cleaning_log)
+        entries["position"] = positions.compute_positions(entries)
+    elif options.positions:
+        raise InputError(
+            t"{OptionRef('positions')} needs a row for each answer, and this file holds aggregated counts."
+        )
+    return entries
+
+
+def read_entries(
     inputs: Sequence[Input], options: ReadOptions, needs_identities: bool, cleaning_log: CleaningLog
-) -> tuple[pd.DataFrame, pd.DataFrame, Roster]:
-    """Return the entries of all inputs in one table, how each file was read, and the roster."""
+) -> tuple[pd.DataFrame, pd.DataFrame, Roster, dict[str, str]]:
+    """Return the entries of all inputs in one table, how each file was read, the roster, and the id of each alias."""
     answer_sources, respondent_sources = find_sources(inputs, options, cleaning_log)
     tables = []
     for source in answer_sources:
@@ -178,7 +185,7 @@ def _read_entries(
         [str(table["file"].iloc[0]) for table in tables if len(table) and table["respondent"].isna().all()],
         cleaning_log.are_ids_replaced,
     )
-    return entries, pd.DataFrame(reading), roster
+    return entries, pd.DataFrame(reading), roster, id_aliases
 
 
 def _has_personal_ids(tables: list[pd.DataFrame], sources: list[Source]) -> bool:
@@ -233,7 +240,7 @@ def _concatenate_entries(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _mark_missing_codes(entries: pd.DataFrame, masks_by_reason: dict[str, np.ndarray]) -> pd.DataFrame:
+def mark_missing_codes(entries: pd.DataFrame, masks_by_reason: dict[str, np.ndarray]) -> pd.DataFrame:
     """Remove the reaction of each entry with a missing code, and put the reason in the column `_CODE_COLUMN`."""
     if not masks_by_reason:
         return entries
@@ -242,7 +249,7 @@ def _mark_missing_codes(entries: pd.DataFrame, masks_by_reason: dict[str, np.nda
     return entries.assign(**{"reaction": entries["reaction"].mask(reason_codes >= 0), _CODE_COLUMN: reasons})
 
 
-def _find_excluded(
+def find_excluded(
     entries: pd.DataFrame, excluded_ids: set[str], options: ReadOptions, cleaning_log: CleaningLog
 ) -> dict[str, np.ndarray]:
     """Return masks, by reason, of the entries that the exclusion list or `options.positions` removes."""

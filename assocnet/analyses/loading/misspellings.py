@@ -8,6 +8,7 @@ from assocnet.config.options import FROM_BUILD, Option
 from assocnet.core.messages import Message, OptionRef
 from assocnet.core.numbers.formatting import format_count, quote_text
 lazy from assocnet.analytics.norms.spelling import find_misspellings
+lazy from assocnet.core.responses import Counts
 lazy from assocnet.core.tables import DataFrame
 lazy from assocnet.loaders.resources.lemmas import create_dictionary_check
 
@@ -41,10 +42,13 @@ def suggest_corrections(
     if not language:
         context.remarks.append("There is no dictionary, so some of these will be real words.")
         context.advice.append(Message(t"To use one, pass {OptionRef('language')}."))
-    table = find_misspellings(
-        context.get_counts(), create_dictionary_check(language) if language else lambda word: False
-    )
+    table = list_suggestions(context.get_counts(), language)
     return DescribedResult(table, lambda: [_describe_corrections(table)])
+
+
+def list_suggestions(counts: Counts, language: str | None) -> DataFrame:
+    """Return the table of `misspellings`. Without a `language`, no word is in the dictionary."""
+    return find_misspellings(counts, create_dictionary_check(language) if language else lambda word: False)
 
 
 def _describe_corrections(table: DataFrame) -> str:

@@ -1,7 +1,7 @@
 """Detect missing codes among the values of an attribute, such as an age of 999 or a rating of -99."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from assocnet.core.numbers import parsing
 
@@ -12,6 +12,11 @@ _MAX_AGE = 120
 _MIN_AGE_GAP = 15  # between an age of 97, 98 or 99 that is a code and the next highest age
 
 
+def get_number_parser(name: str) -> Callable[[str], float | None]:
+    """Return the function that reads a value of the attribute `name` as a number."""
+    return parsing.parse_age if name == "age" else parsing.parse_decimal
+
+
 def find_attribute_codes(name: str, values: Sequence[str]) -> list[str]:
     """Return the `values` that are spelled like missing codes and lie far outside the range of the other values.
 
@@ -20,7 +25,7 @@ def find_attribute_codes(name: str, values: Sequence[str]) -> list[str]:
     >>> find_attribute_codes("score", ["-1", "0", "80", "99"])
     []
     """
-    parse = parsing.parse_age if name == "age" else parsing.parse_decimal
+    parse = get_number_parser(name)
     code_numbers = {}
     other_numbers = []
     for value in values:

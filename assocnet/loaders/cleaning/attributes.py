@@ -12,7 +12,8 @@ from assocnet.core.messages import OptionRef
 from assocnet.core.numbers import parsing
 from assocnet.core.text import normalise_text
 from assocnet.loaders import categorical
-from assocnet.loaders.cleaning.attribute_codes import find_attribute_codes
+from assocnet.loaders.cleaning.attribute_codes import find_attribute_codes, get_number_parser
+from assocnet.loaders.cleaning.bands import apply_bands, parse_band
 from assocnet.loaders.cleaning.words import create_missing_answer_predicate
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.formats.sheet import Sheet
@@ -81,6 +82,7 @@ def clean_attributes(entries: pd.DataFrame, options: ReadOptions, cleaning_log: 
             entries = entries.drop(columns=column_name)
         else:
             column = _remove_missing_codes(name, column, recoding, cleaning_log)
+            column = apply_bands(name, column, recoding, options, cleaning_log)
             column = _fill_missing_values(name, column, entries["respondent"].array, cleaning_log)
             entries = entries.assign(**{column_name: column})
     return entries
@@ -93,7 +95,8 @@ def _note_unused_recodings(
     if not recoding:
         return
     values = {normalise_text(value, options.language) for value in column.categories.tolist()}
-    if unused_values := [old for old in recoding if normalise_text(old, options.language) not in values]:
+    old_values = [old for old in recoding if not parse_band(old)]
+    if unused_values := [old for old in old_values if normalise_text(old, options.language) not in values]:
         cleaning_log.add_note(
             t"{OptionRef('recode')} lists values that {name} never has: {format_list(map(repr, unused_values))}."
         )
@@ -158,19 +161,20 @@ def _fill_missing_values(
 
 
 def convert_attribute_type(
-    name: str, column: pd.Categorical, cleaning_log: CleaningLog
+    name: str, column: pd.Categorical, options: ReadOptions, cleaning_log: CleaningLog
 ) -> pd.api.extensions.ExtensionArray:
     """Convert `column` to Int64 or Float64 if every value is a number, and otherwise keep it as text.
 
-    `age` is converted if at least half of its values are numbers. The other ages become missing.
+    `age` is converted if at least half of its values are numbers and it has no named band. The other ages become
+    missing.
     """
     column = categorical.remove_unused_categories(column)
-    parse = parsing.parse_age if name == "age" else parsing.parse_decimal
-    values = np.array([*map(parse, column.categories)], dtype=float)
+    has_bands = any(new.strip() and parse_band(old) for old, new in get_recoding(options, name).items())
+    values = np.array([*map(get_number_parser(name), column.categories)], dtype=float)
     is_text = np.isnan(values)
     if is_text.any():
         text_row_count = int(np.append(is_text, False)[column.codes].sum())
-        if name != "age" or 2 * text_row_count > (column.codes >= 0).sum():
+        if name != "age" or has_bands or 2 * text_row_count > (column.codes >= 0).sum():
             return column
         examples = format_list(map(repr, column.categories[is_text]), 5)
         recode_option = OptionRef("recode", ["age:OLD=NEW"])

@@ -27,7 +27,7 @@ from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX
 from assocnet.loaders.layouts.grid import is_blank
 from assocnet.loaders.layouts.layout import Layout
 
-_REASON = "duplicate respondent"
+DUPLICATE_REASON = "duplicate respondent"
 _MIN_EVIDENCE = math.log(1000)  # the negative log probability, under chance, at which matches count as copies
 _UNIQUE_ID_PATTERN = re.compile(r"(?=.*\d[a-z].*\d)[\w-]{10,}|R_\w{8,}|.+@.+", re.IGNORECASE)
 _TIMESTAMP_PATTERN = re.compile(r"\s*(\d{1,4})[-./](\d\d?)[-./](\d{1,4}),?[ T]+(\d\d?):(\d\d)(?::(\d\d))?")
@@ -91,7 +91,7 @@ def drop_duplicates(
         other.mark_copies([record for _, record in pairs], retained)
         if other.ids and retained.ids:
             duplicates += [Duplicate(index, other.ids[b], retained_index, retained.ids[a]) for a, b in pairs]
-    return [cleaning_log.drop_entries(item.table, {_REASON: item.is_copy}) for item in records], duplicates
+    return [cleaning_log.drop_entries(item.table, {DUPLICATE_REASON: item.is_copy}) for item in records], duplicates
 
 
 def _report_duplicates(finding: str, is_certain: bool, options: ReadOptions, cleaning_log: CleaningLog) -> None:
@@ -169,7 +169,7 @@ def _drop_repeated_rows(
     row_ids = candidates["respondent"].astype("str")
     first_ids = row_ids.groupby(row_hashes.to_numpy()).transform("first")
     id_pairs = [pair for pair in zip(row_ids[is_repeat], first_ids[is_repeat], strict=True) if pair[0] != pair[1]]
-    return cleaning_log.drop_entries(table, {_REASON: table["line"].isin(lines).to_numpy()}), id_pairs
+    return cleaning_log.drop_entries(table, {DUPLICATE_REASON: table["line"].isin(lines).to_numpy()}), id_pairs
 
 
 def _select_repeat_candidates(table: pd.DataFrame) -> np.ndarray:

@@ -13,6 +13,7 @@ from assocnet.core.ratings import STIMULUS_PREFIX, group_by_scale, is_stimulus_r
 from assocnet.core.text import create_lookup_key, normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning.attributes import get_recoding
+from assocnet.loaders.cleaning.bands import parse_band
 from assocnet.loaders.cleaning.measure_codes import find_rating_codes, find_time_codes
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.layouts.entries import MEASURE_PREFIX
@@ -60,6 +61,11 @@ def _check_shared_scale(scale: str, answer_values: np.ndarray, stimulus_values: 
 
 def _parse_measure(entries: pd.DataFrame, name: str, recoding: dict[str, str], cleaning_log: CleaningLog) -> np.ndarray:
     cells = categorical.map_values(entries[MEASURE_PREFIX + name].array, lambda text: _LABEL_PATTERN.sub("", text))
+    if bands := [old for old in recoding if parse_band(old) and old not in cells.categories]:
+        raise InputError(
+            t"{OptionRef('recode')} has the range {bands[0]!r} for {name}, which is an answer measure. "
+            t"Ranges apply only to attributes, so list each value."
+        )
     if recoding:
         replacements = {_create_recoding_key(old): new for old, new in recoding.items()}
         is_removed = categorical.match_values(cells, lambda text: replacements.get(_create_recoding_key(text)) == "")

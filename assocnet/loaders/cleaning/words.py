@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from assocnet.config.reading import ReadOptions
 from assocnet.core import limits
 from assocnet.core.errors import InputError
 from assocnet.core.numbers.parsing import SPREADSHEET_ERRORS
+from assocnet.core.spreadsheets import unescape_formula
 from assocnet.core.text import collapse_whitespace, convert_to_lowercase, normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning_log import CleaningLog
@@ -26,6 +28,16 @@ _PLAIN_WORD_PATTERN = "[a-z]+"  # normalisation changes no such word, in any lan
 
 # Maps (stimulus, word) to the corrected word. A stimulus of None matches any; a correction of None drops the answer.
 type Corrections = dict[tuple[str | None, str], str | None]
+CORRECTION_COLUMNS = {"word": "word from wrong", "correction": "correction to right"}  # the header names of each
+
+
+class CorrectionRow(NamedTuple):
+    """A row of a corrections table, before normalisation."""
+
+    line: int
+    word: str
+    correction: str
+    stimulus: str
 
 
 def create_missing_answer_predicate(markers: Iterable[str]) -> Callable[[str], bool]:
@@ -57,16 +69,26 @@ def _replace_word_homoglyphs(word: str) -> str:
     return translated if is_russian and re.fullmatch("[а-яёА-ЯЁ]+", translated) else word
 
 
-def clean_words(entries: pd.DataFrame, options: ReadOptions, cleaning_log: CleaningLog) -> pd.DataFrame:
-    """Add the columns `cue` and `reaction`: the normalised `stimulus` and `raw`, missing where there is no word."""
-    markers = {*options.not_answers, *options.unknown_answers, *SPREADSHEET_ERRORS} - set(options.real_answers)
-    is_missing_answer = create_missing_answer_predicate(markers)
+def _list_markers(options: ReadOptions) -> set[str]:
+    return {*options.not_answers, *options.unknown_answers, *SPREADSHEET_ERRORS} - set(options.real_answers)
+
+
+def create_word_normaliser(options: ReadOptions) -> Callable[[str], str | None]:
+    """Return a function from a text to its stored word, or to None if it is blank or a marker."""
+    is_missing_answer = create_missing_answer_predicate(_list_markers(options))
 
     def normalise_word(text: str) -> str | None:
         if is_missing_answer(text):
             return None
         return normalise_text(replace_homoglyphs(text) if options.look_alikes else text, options.language)
 
+    return normalise_word
+
+
+def clean_words(entries: pd.DataFrame, options: ReadOptions, cleaning_log: CleaningLog) -> pd.DataFrame:
+    """Add the columns `cue` and `reaction`: the normalised `stimulus` and `raw`, missing where there is no word."""
+    markers = _list_markers(options)
+    normalise_word = create_word_normaliser(options)
     stimuli = categorical.map_values(entries["stimulus"].array, normalise_word)
     raw = entries["raw"].array
     is_plain = raw.categories.str.fullmatch(_PLAIN_WORD_PATTERN) & ~raw.categories.isin([*map(normalise_text, markers)])
@@ -81,11 +103,11 @@ def clean_words(entries: pd.DataFrame, options: ReadOptions, cleaning_log: Clean
         has_homoglyphs = categorical.expand_mask(raw, is_mixed)
         cleaning_log.change_counts["look-alike letters"] += int((has_homoglyphs & ~exported_mask).sum())
     if options.corrections:
-        corrections = _read_corrections(options.corrections, options.encoding, normalise_word)
+        corrections = resolve_corrections(read_correction_rows(options), options.corrections, normalise_word)
         words = pd.Index([word for _, word in corrections], dtype="str")
-        if not words.isin(stimuli.categories.append(reactions.categories)).any():
+        if corrections and not words.isin(stimuli.categories.append(reactions.categories)).any():
             cleaning_log.add_note(f"None of the words in {options.corrections} occurs in the data.")
-        stimuli, reactions = _apply_corrections(stimuli, reactions, corrections, cleaning_log)
+        stimuli, reactions = apply_corrections(stimuli, reactions, corrections, cleaning_log)
     return entries.assign(cue=stimuli, reaction=reactions)
 
 
@@ -159,11 +181,21 @@ def _read_lemma_columns(entries: pd.DataFrame, language: str | None) -> dict[str
     return dict(zip(ranked["word"], ranked["lemma"], strict=True))
 
 
-def _read_corrections(path: Path, encoding: str | None, normalise_word: Callable[[str], str | None]) -> Corrections:
-    """Read a table of corrections, and resolve each chain a -> b -> c to its last word."""
-    required_columns = {"word": "word from wrong", "correction": "correction to right"}
+def read_correction_rows(options: ReadOptions) -> list[CorrectionRow]:
+    """Return the rows of `options.corrections`, if it is set, without their formula escapes."""
+    if not options.corrections:
+        return []
+    table = read_table(options.corrections, CORRECTION_COLUMNS, {"stimulus": "stimulus cue"}, options.encoding)
+    rows = zip(*(table[name].tolist() for name in CorrectionRow._fields), strict=True)
+    return [CorrectionRow(line, *map(unescape_formula, texts)) for line, *texts in rows]
+
+
+def resolve_corrections(
+    rows: Iterable[CorrectionRow], path: Path, normalise_word: Callable[[str], str | None]
+) -> Corrections:
+    """Resolve each chain a -> b -> c in the `rows` of the table `path` to its last word."""
     corrections: Corrections = {}
-    for row in read_table(path, required_columns, {"stimulus": "stimulus cue"}, encoding).itertuples():
+    for row in rows:
         word = normalise_word(row.word)
         correction = normalise_word(row.correction)
         stimulus = normalise_word(row.stimulus)
@@ -187,7 +219,7 @@ def _correct_word(corrections: Corrections, stimulus: str | None, word: str) -> 
     return corrections.get((stimulus, word), corrections.get((None, word), word))
 
 
-def _apply_corrections(
+def apply_corrections(
     stimuli: pd.Categorical, reactions: pd.Categorical, corrections: Corrections, cleaning_log: CleaningLog
 ) -> tuple[pd.Categorical, pd.Categorical]:
     """Return the corrected stimuli and reactions, with one lookup per distinct (stimulus, reaction) pair."""

@@ -8,6 +8,7 @@ import pandas as pd
 from assocnet.config.reading import ReadOptions
 from assocnet.core.errors import InputError
 from assocnet.core.numbers.parsing import SPREADSHEET_ERRORS, parse_count
+from assocnet.core.spreadsheets import unescape_formula
 from assocnet.loaders.formats.decoding import select_side_encoding
 from assocnet.loaders.formats.files import read_bytes, read_sheets, read_text
 from assocnet.loaders.formats.sheet import Sheet
@@ -28,21 +29,26 @@ def read_table(
     `required` and `optional` map a role to its space-separated header names. An absent optional column is empty.
     """
     sheet = read_side_sheets(path, study_encoding)[0]
-    names_by_role = required | (optional or {})
+    start_row, column_indices = find_columns(path, sheet, required, optional)
+    columns = {
+        role: "" if index is None else _read_cells(sheet, index, start_row) for role, index in column_indices.items()
+    }
+    return pd.DataFrame(columns | {"line": sheet.lines[start_row:]})
+
+
+def find_columns(
+    path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str] | None = None
+) -> tuple[int, dict[str, int | None]]:
+    """Return the index of the row after the header, and the column index of each role of `read_table`."""
     for header in list_header_candidates(sheet):
         column_indices = {
             role: next(
                 (header.normalised_names.index(name) for name in names.split() if name in header.normalised_names), None
             )
-            for role, names in names_by_role.items()
+            for role, names in (required | (optional or {})).items()
         }
         if all(column_indices[role] is not None for role in required):
-            start_row = header.row_index + 1
-            columns = {
-                role: "" if index is None else _read_cells(sheet, index, start_row)
-                for role, index in column_indices.items()
-            }
-            return pd.DataFrame(columns | {"line": sheet.lines[start_row:]})
+            return header.row_index + 1, column_indices
     raise InputError(f"{path} needs a header with the columns {' and '.join(required)}.")
 
 
@@ -57,7 +63,7 @@ def read_ids(path: Path, study_encoding: str | None = None) -> list[str]:
     if not read_bytes(path).strip():
         return []
     cells = read_side_sheets(path, study_encoding)[0].get_column(0, 0)
-    return [cell.strip() for cell in cells if cell.strip() and not cell.startswith("#")]
+    return [unescape_formula(cell.strip()) for cell in cells if cell.strip() and not cell.startswith("#")]
 
 
 def read_counts(path: Path) -> np.ndarray:
