@@ -94,12 +94,16 @@ def pool_answers(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def suggest_spellings(answers: pd.DataFrame, language: str | None) -> list[dict[str, Any]]:
-    """Return the rows of `misspellings` for pooled `answers`, the most frequent first, each with an `example` list."""
+    """Return the rows of `misspellings` for pooled `answers`, each with an `example` list.
+
+    The words that are rarest relative to their correction are first, because real words are usually more frequent.
+    """
     if answers.empty:
         return []
     vocabulary, stimulus_codes, reaction_codes = words.encode_words(answers)
     counts = Counts.from_pairs(vocabulary, stimulus_codes, reaction_codes, answers["count"].to_numpy(), None)
-    table = list_suggestions(counts, language).sort_values("count", ascending=False, kind="stable")
+    table = list_suggestions(counts, language)
+    table = table.iloc[np.argsort(table["count"] / table["correction_count"], kind="stable")]
     occurrences = answers[answers["reaction"].isin(table["word"])]
     list_numbers = {(row.reaction, row.cue): row.list for row in occurrences.itertuples()}
     lists: dict[int, list[str]] = {}

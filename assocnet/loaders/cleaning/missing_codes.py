@@ -16,7 +16,7 @@ from assocnet.config.reading import ReadOptions
 from assocnet.core.errors import InputError, format_list
 from assocnet.core.messages import OptionRef
 from assocnet.core.numbers.parsing import SPREADSHEET_ERRORS
-from assocnet.core.text import collapse_whitespace
+from assocnet.core.text import collapse_whitespace, normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning.words import create_missing_answer_predicate
 from assocnet.loaders.cleaning_log import CleaningLog
@@ -242,7 +242,10 @@ class _Distribution:
         last_positions = self._find_last_answers(lists, code)
         is_trailing = is_value & (lists["position"].to_numpy() > last_positions)
         trailing = lists[is_trailing]
-        repeats = trailing[trailing["list"].duplicated() & (trailing["position"] > 1)]
+        # Different words that corrections merged are no repeats.
+        raw = categorical.remove_unused_categories(self.entries["raw"].array[trailing.index.to_numpy()])
+        typed = trailing.assign(typed=categorical.map_values(raw, normalise_text).codes)
+        repeats = trailing[typed.duplicated(["list", "typed"]) & (trailing["position"] > 1)]
         return _Padding(
             is_trailing.sum() / is_value.sum(),
             trailing["list"][last_positions[is_trailing] > 0].nunique(),

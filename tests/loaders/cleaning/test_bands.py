@@ -14,7 +14,7 @@ from assocnet.loaders.study import load_study
 
 def load_ages(ages, *recode):
     table = pd.DataFrame({"respondent": range(len(ages)), "stimulus": "sea", "reaction": "water", "age": ages})
-    study = load_study([table.assign(rating=3)], ReadOptions(recode=recode))
+    study = load_study([table.assign(rating=3)], ReadOptions(recode=recode, answer_measure="rating=rating"))
     return study.responses.answers["age"].astype("str").fillna("").tolist()
 
 

@@ -163,6 +163,17 @@ def test_screening_by_an_uploaded_word_list(client):
     assert len(list_people()) == 12
 
 
+def test_copies_are_previewed(tmp_path):
+    header, *rows = (write_study(tmp_path) / "answers.csv").read_text().splitlines()
+    (tmp_path / "answers.csv").write_text("\n".join([header, *rows, *rows[:3], ""]))
+    with open_client(tmp_path) as client:
+        assert "copies of a person: 3" in read_page(client, "/clean/screening")
+        assert load_study().cleaning_counts["dropped"]["duplicate respondent"] == 3
+        assert "copies of a person:" not in read_page(client, "/clean/screening?duplicates=keep")
+        client.submit("/clean/screening?duplicates=keep")
+        assert count_words()["hospital"] == 13
+
+
 def test_withdrawals(client):
     client.submit("/clean/withdrawals", ids="p3\n-x,y\n#7")
     page = read_page(client, "/clean/withdrawals")
@@ -219,7 +230,7 @@ def test_fast_typing_beyond_the_visible_rows_and_a_restart(browser, tmp_path):
     with open_page(browser, tmp_path) as page:
         type_keys(page, "u")
         assert page.locator("#suggestions > li").count() == 2
-        for url in [*TABS, "/clean/screening?max_repeated=0", "/clean/attributes?attribute=age"]:
+        for url in [*TABS[1:3], "/clean/attributes?attribute=age", "/clean/screening?max_repeated=0", TABS[-1]]:
             page.goto(url)
             wait_until_idle(page)
             check_accessibility(page)

@@ -9,7 +9,7 @@ from assocnet.core.errors import InputError
 from assocnet.core.text import collapse_whitespace
 from assocnet.loaders.cleaning import words
 from assocnet.loaders.resources.side_tables import find_columns, read_side_sheets
-from assocnet.loaders.resources.table_editing import TextTable, is_plain_text
+from assocnet.loaders.table_editing import TextTable, is_plain_text
 from assocnet.web.ui.cleaning.dataset import Dataset, choose_new_path, is_replaceable
 from assocnet.web.ui.edits import Edit
 

@@ -33,7 +33,7 @@ class Dataset:
     """A study's files with their options. `name` is None if the study has no data sets."""
 
     def __init__(
-        self, name: str | None, inputs: list[Path], shared_options: ReadOptions, own_values: Mapping[str, Any]
+        self, name: str | None, inputs: list[Path], shared_options: ReadOptions, own_values: dict[str, Any]
     ) -> None:
         self.name = name
         self.inputs = inputs

@@ -15,7 +15,7 @@ from assocnet.loaders import categorical
 from assocnet.loaders.cleaning.exclusions import read_excluded_ids
 from assocnet.loaders.cleaning.respondents import normalise_respondent_id
 from assocnet.loaders.resources.side_tables import read_side_sheets
-from assocnet.loaders.resources.table_editing import TextTable, is_plain_text
+from assocnet.loaders.table_editing import TextTable, is_plain_text
 from assocnet.web.server import format_error
 from assocnet.web.ui.cleaning.dataset import Dataset, choose_new_path, get_dataset, is_replaceable, list_datasets
 from assocnet.web.ui.cleaning.views import PAGE_SIZE, create_url, get_offset, render_tab
