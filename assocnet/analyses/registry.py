@@ -39,6 +39,16 @@ class Advice(NamedTuple):
     fits_undirected: bool = False
 
 
+class Suggestion(NamedTuple):
+    """A call that a page offers ready to run. With `for_each`, there is one for each value of that option."""
+
+    title: str  # a format string, which can name the arguments
+    arguments: Mapping[str, object] = {}
+    for_each: str | None = None
+    needs: Sequence[str] = ()  # in addition to those of the analysis
+    rank: int | None = None  # by default that of the analysis's advice
+
+
 class Traits(NamedTuple):
     """What a signature can't say about an analysis. Each field is a keyword of `register_analysis`."""
 
@@ -56,6 +66,12 @@ class Traits(NamedTuple):
     is_selected: Callable[[Collection[str]], bool] = lambda names: (
         True
     )  # takes the names of the command's given options
+    title: str | None = None  # of its page; by default the command's name
+    needs: Sequence[str] = ()  # what a study must have: keys of `applicability.NEEDS`
+    main_options: Sequence[str] = ()  # shown unfolded, besides the required and the positional ones
+    initial_arguments: Mapping[str, object] = {}  # of its form; `...` is the study's first name of the option's kind
+    suggestions: Sequence[Suggestion] = ()
+    file_formats: Sequence[str] = ()  # of its own file, if the option has no `extensions`
 
     @property
     def rank(self) -> float:

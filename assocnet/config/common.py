@@ -34,7 +34,7 @@ type Seed = Annotated[int, SEED_OPTION]
 type AllowFewStimuli = Annotated[
     bool, Option("Analyse the network even if it has too few stimuli for a meaningful result.")
 ]
-type Overwrite = Annotated[bool, Option("Replace the file if it exists.")]
+type Overwrite = Annotated[bool, Option("Replace the file if it exists.", is_page_option=False)]
 type Encoding = Annotated[str | None, Option("Text encoding, such as cp1251.", default_text="detected", metavar="NAME")]
 type Database = Annotated[
     PathLike | None,
@@ -44,9 +44,10 @@ type Database = Annotated[
         value_type=str,
         default_text=f"$ASSOCNET_DB, the settings file's db, or {DEFAULT_DATABASE}",
         metavar="PATH|URL",
+        is_page_option=False,
     ),
 ]
-type ClozeFile = Annotated[PathLike, Option("The study's SQLite file.")]
+type ClozeFile = Annotated[PathLike, Option("The study's SQLite file.", is_page_option=False)]
 type CorpusFiles = Annotated[
     Patterns,
     Option("Text files with an utterance or a paragraph on each line.", parse=expand_patterns, command_name="corpus"),

@@ -32,7 +32,7 @@ type FigureWording = Annotated[
     Option("A file that replaces the figure's fixed phrases.", value_type=object, metavar="FILE"),
 ]
 type SaveFigureWording = Annotated[
-    PathLike | None, Option("Add the figure's fixed phrases to this file, for you to translate.")
+    PathLike | None, Option("Add the figure's fixed phrases to this file, for you to translate.", is_page_option=False)
 ]
 
 

@@ -44,6 +44,12 @@ type FromBuild = Any  # in such a type, lets a caller pass None
 _TYPE_DESCRIPTIONS = {bool: "True or False", int: "an integer", float: "a number", str: "a string", Path: "a path"}
 
 
+# What a value names. A form offers the study's own names of that kind.
+type Referent = Literal[
+    "attribute", "group", "stimulus", "word", "property", "dataset", "model", "text_model", "score", "query"
+]
+
+
 class Option(NamedTuple):
     """The metadata of a field."""
 
@@ -58,6 +64,8 @@ class Option(NamedTuple):
     is_output: bool = False  # names a file to write, so the analysis runs under the disclosure control of files
     extensions: tuple[str, ...] = ()  # of an output file, if only these select it among an entry's outputs
     is_command_option: bool = True  # if false, only Python has the option
+    is_page_option: bool = True  # if false, no request may set it: it names a database or a host, or it writes
+    refers_to: Referent | None = None
     may_be_path: bool = False  # a string that can name a file or a directory to read
     is_positional: bool = False  # on the command line
     is_variadic: bool = False  # on the command line, also takes the words that follow
@@ -79,6 +87,10 @@ class Field(NamedTuple):
     @property
     def command_name(self) -> str:
         return self.option.command_name or self.name
+
+    @property
+    def refers_to(self) -> Referent | None:
+        return "attribute" if self.option.metavar == "ATTRIBUTE" else self.option.refers_to
 
     @property
     def may_name_files(self) -> bool:

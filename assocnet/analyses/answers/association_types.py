@@ -56,7 +56,12 @@ class AssociationTypes(DescribedResult):
 
 
 @register_analysis(
-    "types", Task.ANSWERS, examples=[{"ngrams": "bigrams.txt", "thesaurus": "wordnet.xml.gz", "by": "gender"}]
+    "types",
+    Task.ANSWERS,
+    examples=[{"ngrams": "bigrams.txt", "thesaurus": "wordnet.xml.gz", "by": "gender"}],
+    title="Types of association",
+    needs=["resources"],
+    main_options=["ngrams", "thesaurus", "by"],
 )
 def measure_association_types(
     context: AnalysisContext,

@@ -6,7 +6,7 @@ from typing import Annotated
 lazy import numpy as np
 lazy import pandas as pd
 
-from assocnet.analyses import Advice, AnalysisContext, Result, Task, register_analysis
+from assocnet.analyses import Advice, AnalysisContext, Result, Suggestion, Task, register_analysis
 from assocnet.analyses.options import GroupBy, MinGroup, Words
 from assocnet.analyses.prose.result import DescribedResult
 from assocnet.config.common import MIN_GROUP
@@ -27,6 +27,9 @@ lazy from assocnet.core.responses import Counts, Responses
     Task.ANSWERS,
     examples=[{"words": "work", "where": ["gender=female", "age=18..25"]}, {"words": "work", "where": "position=1"}],
     advice=[Advice(0, "lists each stimulus's reactions, with intervals")],
+    title="Reactions to each stimulus",
+    main_options=["by", "reverse", "top"],
+    suggestions=[Suggestion("The strongest reactions", {"top": 10})],
 )
 def get_norms(
     context: AnalysisContext,

@@ -56,12 +56,21 @@ class PropertySummary(DescribedResult):
     Task.ANSWERS,
     examples=[{}, {"name": "valence", "by": "party", "plot": "valence.png"}],
     advice=[Advice(60, "averages ratings, or the values in a word table")],
+    title="Valence and other ratings",
+    needs=["properties"],
+    main_options=["by"],
+    initial_arguments={"name": ...},
 )
 def summarize_property(
     context: AnalysisContext,
     name: Annotated[
         str | None,
-        Option("A word property or an answer measure.", is_positional=True, default_text="list the available ones"),
+        Option(
+            "A word property or an answer measure.",
+            is_positional=True,
+            default_text="list the available ones",
+            refers_to="property",
+        ),
     ] = None,
     by: GroupBy = None,
     text_model: TextModel = None,

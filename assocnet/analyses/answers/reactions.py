@@ -9,7 +9,7 @@ lazy from assocnet.analyses.disclosure import tabulate_by_group
 lazy from assocnet.analytics.norms.strengths import count_reactions
 
 
-@register_analysis("reactions", Task.ANSWERS)
+@register_analysis("reactions", Task.ANSWERS, title="Most frequent reactions", main_options=["by", "top"])
 def list_reactions(
     context: AnalysisContext, top: CommandLimitedTop = None, by: GroupBy = None, min_group: MinGroup = MIN_GROUP
 ) -> Result:

@@ -17,7 +17,13 @@ lazy from assocnet.analyses.snapshot import Snapshot
 lazy from assocnet.analytics.norms.strengths import compute_stimulus_statistics, find_common_sample_sizes
 
 
-@register_analysis("stimuli", Task.ANSWERS, examples=[{"words": "work", "by": "gender"}])
+@register_analysis(
+    "stimuli",
+    Task.ANSWERS,
+    examples=[{"words": "work", "by": "gender"}],
+    title="Diversity of each stimulus",
+    main_options=["by"],
+)
 def summarize_stimuli(
     context: AnalysisContext,
     *words: Words,

@@ -123,6 +123,14 @@ class Call:
         result._complete_result(source)
         return result
 
+    def compute_page_result(self, source: Source | None) -> Result:
+        """Run the analysis under the rules of the explorer's pages."""
+        return self.compute_result(source)
+
+    def get_figure_result(self, result: Result, source: Source | None) -> Result:
+        """Return the result that has the figure. `source` must still be open."""
+        return result
+
     def check_file_rules(self, min_group: int) -> None:
         """Raise InputError if the disclosure control of files can't be applied to this call."""
         if min_group and self.analysis.traits.lists_respondents:
@@ -144,7 +152,7 @@ class Call:
         """Save the figure as `path`, or else as the argument `plot`. `source` must still be open."""
         keywords = self.get_plot_keywords()
         keywords["path"] = path or keywords["path"]
-        result.plot(**keywords)
+        self.get_figure_result(result, source).plot(**keywords)
 
     def _call_for_file(self, context: AnalysisContext) -> Result:
         self.check_file_rules(context.file_min_group)

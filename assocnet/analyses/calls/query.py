@@ -5,6 +5,7 @@ from typing import override
 from assocnet.analyses.calls.call import Call
 from assocnet.analyses.context import AnalysisContext
 from assocnet.analyses.result import Result
+from assocnet.analyses.sources import GraphSource, Source
 from assocnet.config.common import MIN_GROUP
 from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
@@ -31,8 +32,16 @@ class QueryCall(Call):
             raise InputError(t"For a query, {OptionRef('min_group')} must be {MIN_GROUP} or 0, not {min_group}.")
 
     @override
+    def compute_page_result(self, source: Source | None) -> Result:
+        if not isinstance(source, GraphSource):
+            return self.compute_result(source)
+        return source._read_build(lambda context: self.analysis.compute_result(context, self.options, self._run_shown))
+
+    @override
     def _call_for_file(self, context: AnalysisContext) -> Result:
-        result = super()._call_for_file(context)
-        if not context.file_min_group:
-            return result
+        self.check_file_rules(context.file_min_group)
+        return self._run_shown(context) if context.file_min_group else super()._call_for_file(context)
+
+    def _run_shown(self, context: AnalysisContext) -> Result:
+        result = self.analysis.call_function(context.options, context)
         return Result(filter_shown_rows(context, self.options.query, self.options.parameters or {}, result.details))

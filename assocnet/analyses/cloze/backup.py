@@ -15,7 +15,7 @@ lazy from assocnet.analyses.cloze.context import ClozeContext
 lazy from assocnet.studies.cloze import exchange
 
 
-@register_analysis("cloze export", Task.EXPERIMENT, source="cloze")
+@register_analysis("cloze export", Task.EXPERIMENT, source="cloze", title="Cloze backup", file_formats=["csv"])
 def export_study(context: ClozeContext, path: OutputFile, force: Overwrite = False) -> Result:
     """Write a whole backup as CSV: all items, the models' margins and people's judgements.
 
@@ -34,7 +34,7 @@ def export_study(context: ClozeContext, path: OutputFile, force: Overwrite = Fal
     return Result(pd.DataFrame([{"file": str(path), **row_counts}]))
 
 
-@register_analysis("cloze import", Task.EXPERIMENT, source="cloze", changes_data=True)
+@register_analysis("cloze import", Task.EXPERIMENT, source="cloze", changes_data=True, title="Cloze import")
 def import_study(
     context: ClozeContext,
     path: Annotated[PathLike, Option("A file written by export.", parse=expand_single_pattern, is_positional=True)],

@@ -39,6 +39,7 @@ type Pairs = PathLike | Iterable[tuple[str, str]]
     examples=[{"corpus": "dialogue.txt", "source": "siblings", "controls": True}],
     source="cloze",
     changes_data=True,
+    title="Cloze items",
 )
 def add_items(
     context: ClozeContext,

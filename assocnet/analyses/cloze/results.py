@@ -70,6 +70,7 @@ class ClozeResults(DescribedResult):
     examples=[{"corpus": "dialogue.txt", "mlm": "distilbert/distilbert-base-uncased"}],
     source="cloze",
     changes_data=True,
+    title="Cloze scoring by models",
 )
 def score_items(
     context: ClozeContext,
@@ -114,7 +115,7 @@ def score_items(
     return ClozeResults(read_outcomes(store), seed)
 
 
-@register_analysis("cloze results", Task.EXPERIMENT, source="cloze")
+@register_analysis("cloze results", Task.EXPERIMENT, source="cloze", title="Cloze results")
 def summarize_results(
     context: ClozeContext,
     pairs: Annotated[bool, Option("Give a row for each pair instead of each kind of pair.")] = False,

@@ -57,7 +57,12 @@ def _parse_word(word: object) -> object:
 
 
 @register_analysis(
-    "pairs", Task.EXPERIMENT, examples=[{"word": "cab", "other": "taxi"}, {"file": "items.csv", "format": "csv"}]
+    "pairs",
+    Task.EXPERIMENT,
+    examples=[{"word": "cab", "other": "taxi"}, {"file": "items.csv", "format": "csv"}],
+    title="Measures of word pairs",
+    main_options=["file"],
+    initial_arguments={"word": ..., "other": ...},
 )
 def get_pair_features(
     context: AnalysisContext,
@@ -68,9 +73,10 @@ def get_pair_features(
             parse=_parse_word,
             value_type=object,
             is_positional=True,
+            refers_to="word",
         ),
     ] = None,
-    other: Annotated[str | None, Option("The second word.", is_positional=True)] = None,
+    other: Annotated[str | None, Option("The second word.", is_positional=True, refers_to="word")] = None,
     file: Annotated[
         PathLike | None, Option("A table with a pair in each row. Its columns are kept.", parse=expand_single_pattern)
     ] = None,

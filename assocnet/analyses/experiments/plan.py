@@ -27,7 +27,13 @@ _SHARE_NOTE = "The sizes are for each of two groups, with one answer a person."
 
 
 @register_analysis(
-    "plan", Task.EXPERIMENT, examples=[{"effect_size": 0.5}, {"share": 0.2, "difference": 0.1}], source=None
+    "plan",
+    Task.EXPERIMENT,
+    examples=[{"effect_size": 0.5}, {"share": 0.2, "difference": 0.1}],
+    source=None,
+    title="Sample size from an effect",
+    main_options=["effect_size", "power"],
+    initial_arguments={"effect_size": 0.5},
 )
 def plan_from_effect(
     context: Context,
@@ -116,15 +122,26 @@ def plan_from_effect(
 
 
 @register_analysis(
-    "plan", Task.EXPERIMENT, examples=[{"stimulus": ["cat", "bread"], "difference": 0.1, "db": "usf.db"}]
+    "plan",
+    Task.EXPERIMENT,
+    examples=[{"stimulus": ["cat", "bread"], "difference": 0.1, "db": "usf.db"}],
+    title="Sample size from these norms",
+    main_options=["reaction"],
+    initial_arguments={"difference": 0.1},
 )
 def plan_from_norms(
     context: AnalysisContext,
-    stimulus: Annotated[Sequence[str], Option("Plan from the graph's reactions to these stimuli.", is_positional=True)],
+    stimulus: Annotated[
+        Sequence[str],
+        Option("Plan from the graph's reactions to these stimuli.", is_positional=True, refers_to="stimulus"),
+    ],
     *,
     difference: Annotated[float, _DIFFERENCE],
     reaction: Annotated[
-        str | None, Option("The reaction whose share differs.", default_text="the most frequent one", metavar="WORD")
+        str | None,
+        Option(
+            "The reaction whose share differs.", default_text="the most frequent one", metavar="WORD", refers_to="word"
+        ),
     ] = None,
     power: Power = POWER,
     alpha: Alpha = ALPHA,

@@ -92,6 +92,8 @@ class Reliability(DescribedResult):
     Task.EXPERIMENT,
     examples=[{"target": 0.9, "plot": "reliability.png"}, {"where": "position=1", "show": "curve"}],
     advice=[Advice(61, "says whether there are enough respondents")],
+    title="Reliability",
+    needs=["respondents"],
 )
 def estimate_reliability(
     context: AnalysisContext,
@@ -164,7 +166,14 @@ def estimate_reliability(
     return Reliability(study, study.describe_findings, lambda: study.describe_methods(has_ids, seed))
 
 
-@register_analysis("reliability", Task.EXPERIMENT, examples=[{"by": "gender", "power": 0.8}])
+@register_analysis(
+    "reliability",
+    Task.EXPERIMENT,
+    examples=[{"by": "gender", "power": 0.8}],
+    title="Sample size from this pilot",
+    needs=["groups"],
+    main_options=["power"],
+)
 def estimate_sample_size(
     context: AnalysisContext,
     by: Annotated[

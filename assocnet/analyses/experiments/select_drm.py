@@ -35,6 +35,9 @@ DRM_LIST_COUNT = 10
     Task.EXPERIMENT,
     examples=[{"words": ["sleep", "chair"], "length": 12, "output": "lists.csv"}, {"top": 20}],
     advice=[Advice(62, "chooses stimuli for an experiment", lambda study: study.is_sufficient("neighbours"))],
+    title="False-memory lists",
+    needs=["large_norms"],
+    main_options=["top", "length"],
 )
 def select_drm_lists(
     context: AnalysisContext,

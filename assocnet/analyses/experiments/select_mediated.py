@@ -42,7 +42,14 @@ lazy from assocnet.analytics.pairs.features import get_strengths
 lazy from assocnet.analytics.pairs.mediated import draw_chains, find_unlinked_chains
 
 
-@register_analysis("select mediated", Task.EXPERIMENT, examples=[{"count": 30, "strength": "0.1.."}, {"words": "lion"}])
+@register_analysis(
+    "select mediated",
+    Task.EXPERIMENT,
+    examples=[{"count": 30, "strength": "0.1.."}, {"words": "lion"}],
+    title="Mediated priming items",
+    needs=["large_norms"],
+    main_options=["count"],
+)
 def select_mediated_pairs(
     context: AnalysisContext,
     *words: Annotated[

@@ -66,6 +66,9 @@ class PrimingItems(DescribedResult):
     "select pairs",
     Task.EXPERIMENT,
     examples=[{"count": 80, "strength": "0.2..0.6", "range": "length=3..8", "lists": 2, "output": "items.csv"}],
+    title="Priming pairs with controls",
+    needs=["large_norms"],
+    main_options=["count", "strength"],
 )
 def select_priming_pairs(
     context: AnalysisContext,

@@ -54,6 +54,9 @@ class SemanticFrame(DescribedResult):
     Task.ANSWERS,
     examples=[{"word": "welfare", "property": "valence", "plot": "welfare.png"}],
     direction="ignored",
+    title="Emotional frame of a word",
+    needs=["valence"],
+    main_options=["property"],
 )
 def get_semantic_frame(
     context: AnalysisContext,
@@ -61,7 +64,12 @@ def get_semantic_frame(
     *,
     property: Annotated[
         str | None,
-        Option("The rating or word property that labels the words.", metavar="NAME", default_text="the valence"),
+        Option(
+            "The rating or word property that labels the words.",
+            metavar="NAME",
+            default_text="the valence",
+            refers_to="property",
+        ),
     ] = None,
     min_count: Annotated[
         int, Option("Two words are associates if one was a reaction to the other this often.", minimum=1)

@@ -72,6 +72,8 @@ class NetworkComparison(DescribedResult):
     "network",
     Task.NETWORK,
     examples=[{"by": "gender"}, {"stimulus": "animals", "by": "group", "plot": "networks.pdf"}],
+    title="Networks of groups",
+    needs=["groups", "network"],
 )
 def compare_networks(
     context: AnalysisContext,

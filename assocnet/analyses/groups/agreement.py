@@ -99,11 +99,13 @@ class Agreement(DescribedResult):
         {"first": "usf", "second": "eat", "show": "stimuli", "top": 20},
     ],
     direction="unchecked",
+    title="Agreement of two data sets",
+    needs=["datasets"],
 )
 def compare_datasets(
     context: AnalysisContext,
-    first: Annotated[str, Option("The name of a data set.", is_positional=True)],
-    second: Annotated[str, Option("The name of another data set.", is_positional=True)],
+    first: Annotated[str, Option("The name of a data set.", is_positional=True, refers_to="dataset")],
+    second: Annotated[str, Option("The name of another data set.", is_positional=True, refers_to="dataset")],
     seed: Seed = 0,
     min_group: MinGroup = MIN_GROUP,
 ) -> Agreement:

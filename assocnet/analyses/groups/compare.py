@@ -11,6 +11,7 @@ from assocnet.analyses import (
     Figure,
     FigureStyle,
     Result,
+    Suggestion,
     Task,
     register_analysis,
     table_property,
@@ -41,7 +42,7 @@ lazy from assocnet.analyses.groups.compare_methods import describe_methods
 lazy from assocnet.analyses.groups.comparison import AttributeComparison, get_comparison
 lazy from assocnet.core.tables import DataFrame
 
-type ShownStimulus = Annotated[str | None, Option("Show only this stimulus.")]
+type ShownStimulus = Annotated[str | None, Option("Show only this stimulus.", refers_to="stimulus")]
 
 
 class Comparison(Result):
@@ -215,6 +216,13 @@ class Comparison(Result):
         {"by": "group", "score": "switches", "categories": "scheme.csv"},
     ],
     advice=[Advice(50, "tests differences between groups, and trends", lambda study: study.has_attributes)],
+    title="Differences between groups",
+    needs=["attributes"],
+    main_options=["themes", "property"],
+    suggestions=[
+        Suggestion("Themes by {by}", {"themes": True}, "by", ["study_themes"], rank=-1),
+        Suggestion("Reactions by {by}", for_each="by"),
+    ],
 )
 def compare_groups(
     context: AnalysisContext,
@@ -251,7 +259,11 @@ def compare_groups(
     one_answer_each: OneAnswerEach = FROM_BUILD,
     score: Annotated[
         str | None,
-        Option("Compare this score of `respondents`, such as switches, and not the reactions.", metavar="NAME"),
+        Option(
+            "Compare this score of `respondents`, such as switches, and not the reactions.",
+            metavar="NAME",
+            refers_to="score",
+        ),
     ] = None,
     categories: CategoryFile = None,
     clusters: ClusterRule = "fluid",

@@ -97,7 +97,12 @@ class Profile(DescribedResult):
 
 
 @register_analysis(
-    "profile", Task.GROUPS, examples=[{"files": ["english.jsonl", "french.jsonl"], "label": "gender"}], source=None
+    "profile",
+    Task.GROUPS,
+    examples=[{"files": ["english.jsonl", "french.jsonl"], "label": "gender"}],
+    source=None,
+    title="Prediction of authors from texts",
+    main_options=["author", "label", "text"],
 )
 def profile_texts(
     context: Context,
@@ -148,7 +153,13 @@ def profile_texts(
     return Profile(profiler, label or "the label", "author", sample)
 
 
-@register_analysis("profile", Task.GROUPS, examples=[{"by": "gender"}])
+@register_analysis(
+    "profile",
+    Task.GROUPS,
+    examples=[{"by": "gender"}],
+    title="Prediction of an attribute from answers",
+    needs=["attributes", "respondents"],
+)
 def profile_respondents(
     context: AnalysisContext,
     by: Annotated[str, Option("Predict this attribute from the respondents' answers.", metavar="ATTRIBUTE")],
@@ -172,7 +183,15 @@ def profile_respondents(
     return Profile(create_respondent_profiler(context, context.options), by, "respondent")
 
 
-@register_analysis("bleach", Task.GROUPS, examples=[{"texts": "Doritos for lunch! :)"}], source=None)
+@register_analysis(
+    "bleach",
+    Task.GROUPS,
+    examples=[{"texts": "Doritos for lunch! :)"}],
+    source=None,
+    title="Bleached views of a text",
+    main_options=["file"],
+    initial_arguments={"texts": ["Doritos for lunch!"]},
+)
 def list_bleached_views(
     context: Context,
     texts: Annotated[Iterable[str], Option("The texts.", is_positional=True)] = (),

@@ -6,7 +6,12 @@ from assocnet.config.common import DEFAULT_ESTIMATOR, DEFAULT_MIN_LIST_COUNT, Es
 from assocnet.config.options import Option
 
 type ListStimulus = Annotated[
-    str | None, Option("Use the network that is estimated from the lists of answers to this stimulus.", metavar="WORD")
+    str | None,
+    Option(
+        "Use the network that is estimated from the lists of answers to this stimulus.",
+        metavar="WORD",
+        refers_to="stimulus",
+    ),
 ]
 type EstimatorChoice = Annotated[
     Estimator | None, Option("How the network is estimated from the lists.", default_text=DEFAULT_ESTIMATOR)

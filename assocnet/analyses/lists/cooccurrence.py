@@ -60,6 +60,10 @@ class Cooccurrences(DescribedResult):
     Task.FEW_STIMULI,
     examples=[{"stimulus": "welfare", "tree": True, "plot": "tree.pdf"}, {"stimulus": "welfare", "ordered": True}],
     advice=[Advice(12, "shows which reactions are given together", lambda study: study.has_lists)],
+    title="Reactions given together",
+    needs=["lists"],
+    main_options=["tree"],
+    initial_arguments={"stimulus": ...},
 )
 def find_cooccurrences(
     context: AnalysisContext,

@@ -7,6 +7,7 @@ from assocnet.analyses import (
     AnalysisContext,
     Figure,
     FigureStyle,
+    Suggestion,
     Task,
     register_analysis,
     table_property,
@@ -65,10 +66,16 @@ class ThemeMap(DescribedResult):
             lambda study: not study.is_sufficient("neighbours"),
         ),
     ],
+    title="Themes",
+    needs=["themes"],
+    initial_arguments={"stimulus": ...},
+    suggestions=[Suggestion("Themes of “{stimulus}”", {"show": "summary"})],
 )
 def find_themes(
     context: AnalysisContext,
-    stimulus: Annotated[str | None, Option("The stimulus.", is_positional=True, default_text="all")] = None,
+    stimulus: Annotated[
+        str | None, Option("The stimulus.", is_positional=True, default_text="all", refers_to="stimulus")
+    ] = None,
     text_model: TextModel = None,
     seed: BuildSeed = FROM_BUILD,
 ) -> ThemeMap:

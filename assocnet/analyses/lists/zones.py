@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, override
 
-from assocnet.analyses import Advice, AnalysisContext, Figure, FigureStyle, Task, register_analysis
+from assocnet.analyses import Advice, AnalysisContext, Figure, FigureStyle, Suggestion, Task, register_analysis
 from assocnet.analyses.prose.result import DescribedResult
 from assocnet.config.options import Option
 from assocnet.core import limits
@@ -15,7 +15,9 @@ lazy from assocnet.analyses.lists.zones_findings import describe_cuts, describe_
 lazy from assocnet.analytics.themes.zones import classify_zones
 
 DEFAULT_MIN_COUNT_TEXT = f"the lowest, from 2, that keeps at most {limits.DEFAULT_MAX_REACTIONS} reactions"
-type OnlyStimulus = Annotated[str | None, Option("The stimulus.", is_positional=True, default_text="the only one")]
+type OnlyStimulus = Annotated[
+    str | None, Option("The stimulus.", is_positional=True, default_text="the only one", refers_to="stimulus")
+]
 
 
 class Zones(DescribedResult):
@@ -39,6 +41,10 @@ class Zones(DescribedResult):
     Task.FEW_STIMULI,
     examples=[{"stimulus": "welfare", "min_count": 10, "plot": "zones.pdf"}],
     advice=[Advice(11, "sets frequency against position", lambda study: study.has_lists)],
+    title="Core and periphery",
+    needs=["lists"],
+    initial_arguments={"stimulus": ...},
+    suggestions=[Suggestion("Core and periphery of “{stimulus}”")],
 )
 def find_zones(
     context: AnalysisContext,

@@ -12,7 +12,13 @@ lazy from assocnet.core.tables import DataFrame
 lazy from assocnet.loaders.resources.lemmas import create_dictionary_check
 
 
-@register_analysis("misspellings", Task.LOAD, examples=[{"language": "en", "format": "csv"}])
+@register_analysis(
+    "misspellings",
+    Task.LOAD,
+    examples=[{"language": "en", "format": "csv"}],
+    title="Likely misspellings",
+    main_options=["language"],
+)
 def suggest_corrections(
     context: AnalysisContext,
     language: Annotated[

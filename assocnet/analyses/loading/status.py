@@ -14,7 +14,7 @@ lazy from assocnet.pipeline.history import read_history
 _SIZE_COLUMNS = ("answers", "respondents", "stimuli", "words", "pairs")
 
 
-@register_analysis("status", Task.LOAD, direction="unchecked")
+@register_analysis("status", Task.LOAD, direction="unchecked", title="Size of the study")
 def get_status(context: AnalysisContext) -> Result:
     """Say which build this is, and how much it holds.
 
@@ -37,7 +37,7 @@ def get_status(context: AnalysisContext) -> Result:
     return Result(table.assign(stimuli=pd.array([None], "Int64")) if context.is_undirected else table)
 
 
-@register_analysis("status", Task.LOAD, direction="unchecked", switch="history")
+@register_analysis("status", Task.LOAD, direction="unchecked", switch="history", title="History of builds")
 def list_builds(context: AnalysisContext) -> Result:
     """List the builds, the newest first, with their inputs, settings and what changed.
 

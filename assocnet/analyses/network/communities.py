@@ -28,6 +28,8 @@ _LABEL_WORD_COUNT = 6
     Task.NETWORK,
     advice=[Advice(23, "finds densely linked groups of words", lambda study: False, True)],
     direction=get_direction_rule,
+    title="Communities of words",
+    needs=["communities"],
 )
 def find_communities(
     context: AnalysisContext,

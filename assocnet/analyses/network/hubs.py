@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 lazy import pandas as pd
 
-from assocnet.analyses import Advice, AnalysisContext, DirectionRule, Result, Task, register_analysis
+from assocnet.analyses import Advice, AnalysisContext, DirectionRule, Result, Suggestion, Task, register_analysis
 from assocnet.analyses.list_networks.options import EstimatorChoice, ListStimulus, MinListCount
 from assocnet.analyses.network.graphs import GraphChoice, check_graph, get_direction_rule
 from assocnet.analyses.options import BuildSeed, MinGroup, Top
@@ -48,6 +48,10 @@ def _get_direction_rule(snapshot: object, options: Arguments) -> DirectionRule:
     examples=[{"by": "pagerank", "top": 10, "group": "gender"}],
     advice=[Advice(22, "finds the most central words", lambda study: study.is_sufficient("hubs"), True)],
     direction=_get_direction_rule,
+    title="Central words",
+    needs=["hubs"],
+    main_options=["by"],
+    suggestions=[Suggestion("The most central words")],
 )
 def find_hubs(
     context: AnalysisContext,

@@ -30,11 +30,13 @@ lazy from assocnet.core.tables import DataFrame
     examples=[{"source": "trout", "target": "exam"}],
     advice=[Advice(24, "finds the chains between two words", lambda study: False, True)],
     direction="ignored",
+    title="Chains between two words",
+    main_options=["undirected"],
 )
 def find_paths(
     context: AnalysisContext,
-    source: Annotated[str, Option("The first word of the chain.", is_positional=True)],
-    target: Annotated[str, Option("The last word of the chain.", is_positional=True)],
+    source: Annotated[str, Option("The first word of the chain.", is_positional=True, refers_to="word")],
+    target: Annotated[str, Option("The last word of the chain.", is_positional=True, refers_to="word")],
     undirected: Undirected = False,
     *,
     stimulus: ListStimulus = None,

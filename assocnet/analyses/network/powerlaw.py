@@ -103,6 +103,9 @@ def _describe_methods(fit: PowerLawFit, subject: str) -> Iterator[str]:
     direction=lambda snapshot, options: (
         get_direction_rule(snapshot, options) if options.degree == "total" else "required"
     ),
+    title="Power law of the degrees",
+    needs=["powerlaw"],
+    main_options=["degree"],
 )
 def fit_degrees(
     context: AnalysisContext,
@@ -137,7 +140,9 @@ def fit_degrees(
     )
 
 
-@register_analysis("powerlaw", Task.NETWORK, source=None, examples=[{"values": "counts.txt"}])
+@register_analysis(
+    "powerlaw", Task.NETWORK, source=None, examples=[{"values": "counts.txt"}], title="Power law of your own counts"
+)
 def fit_counts(
     context: Context,
     values: Annotated[

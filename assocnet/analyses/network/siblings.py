@@ -34,11 +34,14 @@ lazy from assocnet.analytics.siblings.smoothed import compute_smoothed_vectors
     "siblings",
     Task.NETWORK,
     advice=[Advice(24, "clusters words that share contexts", lambda study: study.is_sufficient("siblings"))],
+    title="Words that share contexts",
+    needs=["siblings"],
 )
 def find_siblings(
     context: SiblingContext,
     word: Annotated[
-        str | None, Option("List this word's siblings. Without it, list the whole tree.", is_positional=True)
+        str | None,
+        Option("List this word's siblings. Without it, list the whole tree.", is_positional=True, refers_to="word"),
     ] = None,
     top: Top = 20,
     min_count: MinWordCount = FROM_BUILD,
@@ -93,8 +96,8 @@ def find_siblings(
 @register_analysis("siblings", Task.NETWORK)
 def find_shared_contexts(
     context: SiblingContext,
-    word: Annotated[str, Option("The first word.", is_positional=True)],
-    other: Annotated[str, Option("The second word.", is_positional=True)],
+    word: Annotated[str, Option("The first word.", is_positional=True, refers_to="word")],
+    other: Annotated[str, Option("The second word.", is_positional=True, refers_to="word")],
     top: Top = None,
 ) -> Result:
     """List the contexts that two words share.

@@ -27,11 +27,18 @@ lazy from assocnet.analytics.structure.walks import spread_activation
 
 
 @register_analysis(
-    "spread", Task.NETWORK, examples=[{"words": ["doctor", "school"], "steps": 5, "decay": 0.1}], direction="ignored"
+    "spread",
+    Task.NETWORK,
+    examples=[{"words": ["doctor", "school"], "steps": 5, "decay": 0.1}],
+    direction="ignored",
+    title="Spreading activation",
+    initial_arguments={"words": ...},
 )
 def spread_from_words(
     context: AnalysisContext,
-    *words: Annotated[str | Iterable[str], WORDS_OPTION._replace(help="Each starts with one unit of activation.")],
+    *words: Annotated[
+        str | Iterable[str], WORDS_OPTION._replace(help="Each starts with one unit of activation.", refers_to="word")
+    ],
     retention: Annotated[
         float, Option("Share of its activation that a word keeps at each step.", minimum=0, maximum=1)
     ] = 0.5,

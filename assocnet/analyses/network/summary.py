@@ -5,7 +5,7 @@ from typing import Annotated
 lazy import numpy as np
 lazy import pandas as pd
 
-from assocnet.analyses import Advice, AnalysisContext, Result, Task, register_analysis
+from assocnet.analyses import Advice, AnalysisContext, Result, Suggestion, Task, register_analysis
 from assocnet.analyses.list_networks.options import EstimatorChoice, ListStimulus, MinListCount
 from assocnet.analyses.network.graphs import GraphChoice, check_graph, get_direction_rule
 from assocnet.analyses.options import BuildSeed, Undirected
@@ -41,6 +41,9 @@ _SAMPLE_SIZE_REMARK = Message(
         Advice(21, "estimates a network from the lists for a stimulus that you name", lambda study: study.has_lists),
     ],
     direction=get_direction_rule,
+    title="Structure of the network",
+    needs=["network"],
+    suggestions=[Suggestion("Structure of the network")],
 )
 def summarize_network(
     context: AnalysisContext,

@@ -67,6 +67,8 @@ class DictionaryResult(Result):
     "dictionary",
     Task.PUBLISH,
     examples=[{"path": "dictionary.docx"}, {"path": "reverse.html", "reverse": True, "by": "gender"}],
+    title="Associative dictionary",
+    main_options=["reverse", "by"],
 )
 def export_dictionary(
     context: AnalysisContext,
@@ -91,7 +93,8 @@ def export_dictionary(
         Option("A file that replaces the dictionary's fixed phrases.", value_type=object, metavar="FILE"),
     ] = None,
     save_wording: Annotated[
-        PathLike | None, Option("Add the dictionary's fixed phrases to this file, for you to translate.")
+        PathLike | None,
+        Option("Add the dictionary's fixed phrases to this file, for you to translate.", is_page_option=False),
     ] = None,
     min_group: MinGroup = MIN_GROUP,
     force: Overwrite = False,

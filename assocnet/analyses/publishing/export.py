@@ -50,6 +50,8 @@ _EDGE_MEANINGS = {
     Task.PUBLISH,
     examples=[{"path": "supplement.xlsx", "by": "gender"}],
     direction=lambda snapshot, options: "ignored" if options.path.suffix[1:].lower() in GRAPH_FORMATS else "required",
+    title="Export of the norms",
+    main_options=["table", "by"],
 )
 def export_norms(
     context: AnalysisContext,

@@ -65,13 +65,19 @@ def _parse_assignments(value: object) -> object:
     examples=[{"query": "top_reactions", "param": "word=work"}, {"query": "MATCH (w:Word) RETURN count(w) AS words"}],
     source="graph",
     direction="unchecked",
+    title="Named queries",
+    main_options=["param"],
+    initial_arguments={"query": "models"},
 )
 def run_query(
     context: AnalysisContext,
     query: Annotated[
         str,
         Option(
-            "The name of a query, or one Cypher statement that only reads.", is_positional=True, metavar="NAME|CYPHER"
+            "The name of a query, or one Cypher statement that only reads.",
+            is_positional=True,
+            metavar="NAME|CYPHER",
+            refers_to="query",
         ),
     ],
     parameters: Annotated[
@@ -117,7 +123,9 @@ def run_query(
     return Result(table)
 
 
-@register_analysis("query", Task.PUBLISH, source=None, direction="unchecked", switch="list")
+@register_analysis(
+    "query", Task.PUBLISH, source=None, direction="unchecked", switch="list", title="List of the named queries"
+)
 def list_named_queries(context: Context) -> Result:
     """List the named queries.
 

@@ -25,6 +25,9 @@ _UNSUPPORTED_SUFFIXES = (".pdf", ".doc", ".odt", ".rtf")
     Task.PUBLISH,
     examples=[{}, {"path": "report.docx", "by": "party", "greyscale": True}],
     direction="unchecked",
+    title="Standard report",
+    main_options=["by"],
+    file_formats=["html", "docx"],
 )
 def write_report(
     context: AnalysisContext,
@@ -46,6 +49,7 @@ def write_report(
             "Word properties and answer measures to summarise.",
             default_text="the first 4 of the measures and of the chosen or recognised word properties",
             metavar="NAME",
+            refers_to="property",
         ),
     ] = (),
     text_model: TextModel = None,

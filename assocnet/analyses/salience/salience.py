@@ -5,7 +5,16 @@ from typing import Annotated, Any, override
 lazy import numpy as np
 lazy import pandas as pd
 
-from assocnet.analyses import Advice, AnalysisContext, Figure, FigureStyle, Task, register_analysis, table_property
+from assocnet.analyses import (
+    Advice,
+    AnalysisContext,
+    Figure,
+    FigureStyle,
+    Suggestion,
+    Task,
+    register_analysis,
+    table_property,
+)
 from assocnet.analyses.groups.compare import create_sample_options
 from assocnet.analyses.options import BuildSeed, GroupBy, Groups, MinGroup, Paired, Stratify
 from assocnet.analyses.prose.result import DescribedResult
@@ -90,10 +99,17 @@ class Salience(DescribedResult):
     advice=[
         Advice(13, "ranks the reactions by how often and how early they are listed", lambda study: study.has_lists)
     ],
+    title="Salience",
+    needs=["lists"],
+    main_options=["by"],
+    initial_arguments={"stimulus": ...},
+    suggestions=[Suggestion("Salience of the reactions to “{stimulus}”")],
 )
 def compute_salience(
     context: AnalysisContext,
-    stimulus: Annotated[str | None, Option("The stimulus.", is_positional=True, default_text="all")] = None,
+    stimulus: Annotated[
+        str | None, Option("The stimulus.", is_positional=True, default_text="all", refers_to="stimulus")
+    ] = None,
     *,
     by: GroupBy = None,
     groups: Groups = (),

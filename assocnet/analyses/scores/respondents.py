@@ -40,10 +40,15 @@ class RespondentScores(DescribedResult):
         {"categories": "scheme.csv", "show": "intrusions"},
     ],
     lists_respondents=True,
+    title="Scores of each respondent",
+    needs=["lists"],
+    main_options=["categories"],
 )
 def score_respondents(
     context: AnalysisContext,
-    stimulus: Annotated[str | None, Option("The stimulus.", is_positional=True, default_text="all")] = None,
+    stimulus: Annotated[
+        str | None, Option("The stimulus.", is_positional=True, default_text="all", refers_to="stimulus")
+    ] = None,
     *,
     categories: CategoryFile = None,
     clusters: ClusterRule = "fluid",
@@ -56,6 +61,7 @@ def score_respondents(
             parse=split_commas,
             metavar="NAME",
             default_text="all",
+            refers_to="property",
         ),
     ] = (),
 ) -> RespondentScores:

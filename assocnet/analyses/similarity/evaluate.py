@@ -66,6 +66,8 @@ def _get_direction_rule(snapshot: Snapshot, options: Arguments) -> DirectionRule
     Task.SIMILARITY,
     examples=[{"benchmarks": ["men.txt", "hj-test.csv"], "method": ["katz", "default"]}],
     direction=_get_direction_rule,
+    title="Models against human similarity",
+    needs=["neighbours"],
 )
 def evaluate_models(
     context: AnalysisContext,
@@ -73,7 +75,10 @@ def evaluate_models(
     method: Annotated[
         Iterable[str],
         Option(
-            f"Score these models: {METHODS_TEXT}.", default_text="the build's, unless files are scored", metavar="NAME"
+            f"Score these models: {METHODS_TEXT}.",
+            default_text="the build's, unless files are scored",
+            metavar="NAME",
+            refers_to="model",
         ),
     ] = (),
     scores: ScoreFiles = (),
@@ -115,6 +120,8 @@ def evaluate_models(
     Task.SIMILARITY,
     source=None,
     is_selected=lambda names: ("scores" in names or "vectors" in names) and "method" not in names,
+    title="Your vectors against human similarity",
+    main_options=["scores", "vectors"],
 )
 def evaluate_files(
     context: Context,
@@ -134,7 +141,15 @@ def evaluate_files(
     return _score_benchmarks(_list_file_scorers(context.options, language), context.options, language, seed)
 
 
-@register_analysis("evaluate", Task.SIMILARITY, examples=[{"by": "party"}])
+@register_analysis(
+    "evaluate",
+    Task.SIMILARITY,
+    examples=[{"by": "party"}],
+    title="Prediction of held-out answers",
+    needs=["respondents", "attributes"],
+    main_options=["by"],
+    initial_arguments={"by": ...},
+)
 def predict_respondents(
     context: AnalysisContext,
     by: Annotated[

@@ -59,6 +59,7 @@ class ModelChange(Result):
     source="graph",
     direction="unchecked",
     changes_data=True,
+    title="Import of vectors",
 )
 def import_vectors(
     context: AnalysisContext,
@@ -84,7 +85,9 @@ def import_vectors(
     return ModelChange(name, _rank_edges(edges.astype({"cosine": float}).round(6), name, top), path)
 
 
-@register_analysis("import", Task.SIMILARITY, source="graph", direction="unchecked", changes_data=True)
+@register_analysis(
+    "import", Task.SIMILARITY, source="graph", direction="unchecked", changes_data=True, title="Import of similarities"
+)
 def import_triples(
     context: AnalysisContext,
     path: Annotated[
@@ -111,7 +114,15 @@ def import_triples(
     return ModelChange(name, _rank_edges(edges[is_kept].astype({"from": "str", "to": "str"}), name, top), path)
 
 
-@register_analysis("import", Task.SIMILARITY, source="graph", direction="unchecked", switch="remove", changes_data=True)
+@register_analysis(
+    "import",
+    Task.SIMILARITY,
+    source="graph",
+    direction="unchecked",
+    switch="remove",
+    changes_data=True,
+    title="Removal of a model",
+)
 def remove_model(context: AnalysisContext, model: ModelName) -> ModelChange:
     """Delete an imported model."""
     if (name := _parse_name(context.snapshot, model)) not in context.snapshot.imported_models:

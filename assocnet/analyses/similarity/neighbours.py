@@ -7,7 +7,7 @@ lazy import pandas as pd
 from assocnet.analyses.context import AnalysisContext
 from assocnet.analyses.options import Alone, BuildSeed, MinGroup, OneAnswerEach, Word
 from assocnet.analyses.prose.result import DescribedResult
-from assocnet.analyses.registry import Advice, DirectionRule, Task, register_analysis
+from assocnet.analyses.registry import Advice, DirectionRule, Suggestion, Task, register_analysis
 from assocnet.analyses.result import Result
 from assocnet.config.common import MIN_GROUP, AllowFewStimuli
 from assocnet.config.options import FROM_BUILD, Arguments, FromBuild, Option
@@ -42,6 +42,10 @@ def _get_direction_rule(snapshot: Snapshot, options: Arguments) -> DirectionRule
     examples=[{"word": "doctor", "where": "gender=female"}, {"word": "work", "by": "gender"}],
     advice=[Advice(20, "finds words of similar meaning", lambda study: study.is_sufficient("neighbours"))],
     direction=_get_direction_rule,
+    title="Similar words",
+    needs=["neighbours"],
+    main_options=["by"],
+    suggestions=[Suggestion("Words similar to “{word}”")],
 )
 def find_neighbours(
     context: AnalysisContext,
@@ -51,7 +55,8 @@ def find_neighbours(
         Option("Number of neighbours.", minimum=1, maximum=limits.NEIGHBOURS, build_setting="neighbours"),
     ] = FROM_BUILD,
     method: Annotated[
-        str | FromBuild, Option(f"The model: {METHODS_TEXT}.", build_setting="method", metavar="NAME")
+        str | FromBuild,
+        Option(f"The model: {METHODS_TEXT}.", build_setting="method", metavar="NAME", refers_to="model"),
     ] = FROM_BUILD,
     by: Annotated[
         str | None, Option("List this attribute's groups side by side, and test their difference.", metavar="ATTRIBUTE")

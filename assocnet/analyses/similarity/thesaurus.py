@@ -16,6 +16,10 @@ lazy from assocnet.studies.thesaurus.build import build_thesaurus
     Task.SIMILARITY,
     examples=[{"path": "triples.parquet", "corpus": "books.txt", "lemmas": True, "language": "ru"}],
     source=None,
+    title="Thesaurus from texts",
+    needs=["own_file"],
+    main_options=["corpus", "vectors"],
+    file_formats=["csv", "parquet"],
 )
 def write_thesaurus(
     context: Context,
@@ -27,9 +31,11 @@ def write_thesaurus(
     top: Annotated[int, Option("Neighbours of each word.", minimum=1, maximum=limits.NEIGHBOURS)] = 250,
     lemmas: Annotated[bool, Option("Lemmatise the neighbours.")] = False,
     language: Language = None,
-    scheduler: Annotated[str | None, Option("Compute on the Dask cluster at this address.", metavar="ADDRESS")] = None,
+    scheduler: Annotated[
+        str | None, Option("Compute on the Dask cluster at this address.", metavar="ADDRESS", is_page_option=False)
+    ] = None,
     save_vectors: Annotated[
-        PathLike | None, Option("Also write the vectors, scaled to unit length, to this file.")
+        PathLike | None, Option("Also write the vectors, scaled to unit length, to this file.", is_page_option=False)
     ] = None,
     force: Overwrite = False,
     dimensions: Annotated[int, Option("Dimensions of the trained vectors.", minimum=1)] = 500,

@@ -48,7 +48,15 @@ def get_vectors(
     return Result(pd.DataFrame(vectors, counts.words[codes].rename("word"))[vectors.any(axis=1)])
 
 
-@register_analysis("vectors", Task.SIMILARITY, examples=[{"path": "women.txt", "where": "gender=female"}])
+@register_analysis(
+    "vectors",
+    Task.SIMILARITY,
+    examples=[{"path": "women.txt", "where": "gender=female"}],
+    title="Word vectors",
+    needs=["neighbours"],
+    main_options=["method"],
+    file_formats=["txt", "bin"],
+)
 def export_vectors(
     context: AnalysisContext,
     path: OutputFile,
