@@ -13,7 +13,7 @@ from assocnet.config.options import REQUIRED, Field
 from assocnet.core.responses import DATASET
 
 FILE_FORMAT = "file_format"  # the argument of a page that replaces the path of an analysis's own file
-_MAX_SUGGESTED_VALUE_COUNT = 4
+_MAX_SUGGESTED_VALUE_COUNT = 9
 _LARGE_NORMS_STIMULUS_COUNT = 1000
 _LISTS = "several answers from each person to one stimulus"
 

@@ -94,7 +94,7 @@ def iterate_result_fields(analysis: AnyAnalysis) -> Iterator[Field]:
     """Yield the options of the tables and of the figure of an analysis's result."""
     result_class = analysis.result_class
     if len(names := [name.replace("_", "-") for name in result_class.list_tables()]) > 1:
-        option = Option("The table to print.", parse=lambda name: str(name).replace("_", "-"))
+        option = Option("The table to show.", parse=lambda name: str(name).replace("_", "-"))
         yield Field("show", cast(Any, Literal)[*names], False, False, names[0], option)
     yield from get_declared_fields(result_class.get_table).values()
     if result_class._draw_figure is not Result._draw_figure:

@@ -51,7 +51,7 @@ def _get_direction_rule(snapshot: object, options: Arguments) -> DirectionRule:
     title="Central words",
     needs=["hubs"],
     main_options=["by"],
-    suggestions=[Suggestion("The most central words")],
+    suggestions=[Suggestion("The most central words", needs=["hubs"])],
 )
 def find_hubs(
     context: AnalysisContext,

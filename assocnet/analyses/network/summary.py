@@ -43,7 +43,7 @@ _SAMPLE_SIZE_REMARK = Message(
     direction=get_direction_rule,
     title="Structure of the network",
     needs=["network"],
-    suggestions=[Suggestion("Structure of the network")],
+    suggestions=[Suggestion("Structure of the network", needs=["network"])],
 )
 def summarize_network(
     context: AnalysisContext,

@@ -13,6 +13,7 @@ from assocnet.analytics.structure.communities import compute_modularity, detect_
 from assocnet.analytics.structure.distances import count_distances
 from assocnet.analytics.structure.graphs import symmetrise_counts
 from assocnet.analytics.structure.rewiring import rewire_edges
+from assocnet.core.progress import track_progress
 from assocnet.core.responses import Counts
 
 
@@ -81,7 +82,7 @@ def _measure_graphs(
 
         links.sum_duplicates()  # SciPy may otherwise sort the indices in place while another thread reads them
         graph = links
-        for index in range(random_graph_count):
+        for index in track_progress(range(random_graph_count), "random graphs"):
             next_graph = pool.submit(rewire_edges, links, symmetric, np.random.default_rng([seed, index]))
             yield measure_graph(graph)
             graph = next_graph.result()

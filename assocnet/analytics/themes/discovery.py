@@ -14,6 +14,7 @@ from assocnet.analytics.themes.theme_partition import create_indicators
 from assocnet.analytics.themes.theme_stability import StabilityEstimator, has_theme_evidence
 from assocnet.analytics.themes.theme_valence import compute_polarities
 from assocnet.core.numbers.formatting import join_quoted
+from assocnet.core.progress import track_progress
 from assocnet.core.responses import Counts, Responses
 
 type Encoder = Callable[[list[str]], np.ndarray]
@@ -62,7 +63,7 @@ def tabulate_themes(
     vectors = None if encode is None else pd.DataFrame(encode(words[codes].tolist()), codes)
     assigned_by_stimulus = {} if assigned is None else dict(list(assigned.groupby("stimulus")))
     tables = []
-    for stimulus, rows in answers.groupby("stimulus"):
+    for stimulus, rows in track_progress(answers.groupby("stimulus"), "themes"):
         table = _tabulate_stimulus(rows, words, seed, vectors, assigned_by_stimulus.get(stimulus))
         if table is not None:
             tables.append(table.assign(stimulus=stimulus))

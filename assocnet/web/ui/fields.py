@@ -1,4 +1,4 @@
-"""A declared option as a form's control, and a form's values as arguments. `templates/ui/fields.html` renders controls."""
+"""A declared option as a control for `templates/ui/fields.html`, and a form's values as arguments."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_origin
@@ -119,4 +119,4 @@ def _parse_text(field: Field, text: str) -> object:
             return field.value_type(text)
         except ValueError:
             return text
-    return text
+    return "" if text == "''" else text  # as help texts spell an empty string; a blank input means the default

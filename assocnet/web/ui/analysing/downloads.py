@@ -3,6 +3,7 @@
 import io
 import mimetypes
 import zipfile
+from typing import Any
 
 import flask
 
@@ -53,7 +54,7 @@ def _send_preview(runner: AnalysisRunner, page: PageCall, preview: str, is_messa
     try:
         outcome = _wait_for_outcome(runner, page, is_for_file=False)
 
-        def draw_figure(**options: object) -> Plot:
+        def draw_figure(**options: Any) -> Plot:
             with runner.open_source(page.call) as source:
                 return page.call.get_figure_result(outcome.result, source).plot(**keywords | options)
 

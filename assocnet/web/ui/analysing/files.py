@@ -68,7 +68,9 @@ def save_upload(study: Study, edit: Edit, upload: FileStorage | None) -> Path:
 
 
 def _is_matched(study: Study, path: Path, pattern: str) -> bool:
-    return path.full_match(PurePath(pattern)) or (study.directory / path).full_match(PurePath(pattern))
+    return any(
+        item.full_match(PurePath(pattern)) for base in (path, study.directory / path) for item in (base, *base.parents)
+    )
 
 
 def _expand_inside(study: Study, pattern: str) -> list[Path]:

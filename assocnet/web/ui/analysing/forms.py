@@ -63,7 +63,7 @@ def create_form(study: Study, command: Command, mode: AnyAnalysis, texts: Texts,
             form.labels.update(dict.fromkeys([field.name, name], control.label))
     file_field, formats = find_own_file(command, mode)
     if file_field and (file_field.default is REQUIRED or file_field.default):
-        choices, values = {name: f".{name}" for name in formats}, texts.get(FILE_FORMAT, formats[:1])
+        choices, values = {name: f".{name}" for name in formats}, texts.get(FILE_FORMAT, [formats[0]])
         form.main.append(Control(FILE_FORMAT, "File format", "", "select", values, choices, is_required=True))
     return form
 

@@ -32,7 +32,8 @@ from assocnet.web.ui.fields import format_values, takes_list
 from assocnet.web.ui.pages import edit_files, get_study, render_step
 
 _DIRECT_RESULT_TIMEOUT_SECONDS = 1.0  # a slower analysis shows its progress
-_MAX_SUGGESTION_COUNT = 9
+_MAX_SUGGESTION_COUNT = 12
+_TASK_ORDER = [*sorted(Task, key=lambda task: task is Task.LOAD), None]
 
 blueprint = flask.Blueprint("analyse", __name__, url_prefix="/analyse")
 
@@ -52,7 +53,7 @@ def show_catalogue() -> Any:
     return render_step(
         "analyse",
         suggestions={item.title: format_url(item.command, item.arguments | {"run": 1}) for item in suggestions},
-        tasks={task: [row for row in rows if row["task"] == task and row["fits"]] for task in [*Task, None]},
+        tasks={task: [row for row in rows if row["task"] == task and row["fits"]] for task in _TASK_ORDER},
         others=[row for row in rows if not row["fits"]],
     )
 
