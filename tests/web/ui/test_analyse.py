@@ -107,6 +107,7 @@ def test_downloads_follow_the_rules_of_files(client):
     assert "solo" not in page
 
 
+@pytest.mark.slow
 def test_figure_equals_that_of_the_command(client, tmp_path):
     url = "/analyse/zones?stimulus=city&plot_width=column&run=1&download=result.figure&format=svg"
     run_cli("zones", "city", "--plot-width", "column", "--plot", tmp_path / "expected.svg")
@@ -227,14 +228,15 @@ def test_new_analysis_has_a_page_with_progress(client, monkeypatch, request):
 def test_form_runs_in_a_browser(browser, directory):
     with open_page(browser, directory) as page:
         page.get_by_role("link", name="Reactions to each stimulus").click()
-        page.get_by_label("Words", exact=True).fill("music")
+        page.wait_for_url("**/norms")
+        page.get_by_label("Words", exact=True).fill("harbour")
         page.get_by_role("button", name="Add another: Words").click()
-        page.get_by_label("Words 2").fill("harbour")
+        page.get_by_label("Words 2").fill("music")
         page.get_by_text("Respondents", exact=True).click()
         page.get_by_label("town").check()
         page.get_by_role("button", name="Run").click()
         page.locator("#result").wait_for()
         wait_until_idle(page)
-        assert page.locator("#command-line").text_content() == "assocnet norms music harbour --where location=town"
+        assert page.locator("#command-line").text_content() == "assocnet norms harbour music --where location=town"
         assert page.get_by_label("town").is_checked()
         check_accessibility(page)

@@ -68,9 +68,8 @@ def save_upload(study: Study, edit: Edit, upload: FileStorage | None) -> Path:
 
 
 def _is_matched(study: Study, path: Path, pattern: str) -> bool:
-    return any(
-        item.full_match(PurePath(pattern)) for base in (path, study.directory / path) for item in (base, *base.parents)
-    )
+    items = [path, *path.parents]
+    return any(item.full_match(PurePath(pattern)) for item in [*items, *map(study.directory.joinpath, items)])
 
 
 def _expand_inside(study: Study, pattern: str) -> list[Path]:
