@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,17 @@ _COLUMN_ITEM = re.compile(r"column (\d+)(?: \((.*)\))?", re.DOTALL)
 _FILE_ITEMS = ("format", "sheet", "separator", "encoding", "layout", "header")
 _MAX_LISTED_ROLES = 12  # beyond this, adjacent answer columns are folded whatever their stimulus or respondent
 _ANSWER_ROLE = re.compile(r"^reaction.*(?=: )")
+
+
+class Overview(NamedTuple):
+    """The rows of `tabulate_reading` that describe the whole study, by kind and without their prefixes."""
+
+    sizes: dict[str, Any]
+    lists: list[tuple[str, object]]
+    dropped: list[tuple[str, object]]
+    changed: list[tuple[str, object]]
+    next_steps: list[tuple[str, object]]
+    examples: list[tuple[str, object]]
 
 
 def tabulate_reading(study: Study, next_steps: dict[str, str]) -> pd.DataFrame:
@@ -84,22 +96,29 @@ def _list_examples(study: Study) -> Iterator[tuple[str, object]]:
             yield f"{name} ({attribute_type})", text
 
 
-def format_reading(table: pd.DataFrame) -> Iterator[str]:
-    """Yield a table of `tabulate_reading` as lines for a reader, with each file named once and like columns folded."""
+def create_overview(table: pd.DataFrame) -> Overview:
+    """Return the overview in a table of `tabulate_reading`."""
     rows = [(item, value) for file, item, value in table.itertuples(index=False) if file == WHOLE_STUDY]
     sizes = {name: dict(rows).get(name) for name in ("loaded", "answers", "respondents", "stimuli", "words", "pairs")}
-    yield f"Read {describe_sizes(sizes)}"
-    for prefix in (_LIST_PREFIX, "dropped: ", "changed: "):
-        items = [(item.removeprefix(prefix), value) for item, value in rows if item.startswith(prefix)]
-        yield from format_section({_LIST_PREFIX: "The first lists, as read"}.get(prefix, prefix[:-2].title()), items)
+    prefixes = (_LIST_PREFIX, "dropped: ", "changed: ", _NEXT_PREFIX)
+    lists, dropped, changed, next_steps = (
+        [(item.removeprefix(prefix), value) for item, value in rows if item.startswith(prefix)] for prefix in prefixes
+    )
+    examples = [row for row in rows if row[0] not in sizes and not row[0].startswith(prefixes)]
+    return Overview(sizes, lists, dropped, changed, next_steps, examples)
+
+
+def format_reading(table: pd.DataFrame) -> Iterator[str]:
+    """Yield a table of `tabulate_reading` as lines for a reader, with each file named once and like columns folded."""
+    overview = create_overview(table)
+    yield f"Read {describe_sizes(overview.sizes)}"
+    yield from format_section("The first lists, as read", overview.lists)
+    yield from format_section("Dropped", overview.dropped)
+    yield from format_section("Changed", overview.changed)
     for names, description in _group_files(table[table["file"] != WHOLE_STUDY]):
         yield from format_section(format_list(names, _SHOWN_FILES, max_length=None), description)
-    known_prefixes = (_LIST_PREFIX, _NEXT_PREFIX, "dropped: ", "changed: ")
-    yield from format_section(
-        "Values", [row for row in rows if row[0] not in sizes and not row[0].startswith(known_prefixes)]
-    )
-    steps = [(item.removeprefix(_NEXT_PREFIX), value) for item, value in rows if item.startswith(_NEXT_PREFIX)]
-    yield from format_section("After `assocnet build`, these commands fit", steps)
+    yield from format_section("Values", overview.examples)
+    yield from format_section("After `assocnet build`, these commands fit", overview.next_steps)
 
 
 def describe_sizes(sizes: dict[str, int | None]) -> str:

@@ -18,7 +18,7 @@ from assocnet.loaders.formats.sheet import Sheet
 from assocnet.loaders.formats.typed import read_frame
 from assocnet.loaders.layouts.detection import Table, complete_layouts, find_answers
 from assocnet.loaders.layouts.exported import restore_exported_sheets
-from assocnet.loaders.layouts.layout import Layout, normalise_attribute_name
+from assocnet.loaders.layouts.layout import Layout, normalise_attribute_name, report_layout
 from assocnet.loaders.layouts.measures import describe_measure
 from assocnet.loaders.layouts.word_columns import LayoutNotFoundError
 from assocnet.loaders.plan import check_column_options, create_read_plan
@@ -70,7 +70,10 @@ def find_sources(
     tables: list[Table] = []
     respondent_sources: list[Source] = []
     failures: list[tuple[Sheet, LayoutNotFoundError]] = []
-    for sheet in restore_exported_sheets(_read_inputs(inputs, options), options):
+    sheets = restore_exported_sheets(_read_inputs(inputs, options), options)
+    for sheet in sheets:
+        report_layout(sheet, None)
+    for sheet in sheets:
         limits.check_limit(sheet.name, sheet.cells.num_columns, limits.COLUMNS, "columns")
         for note in sheet.notes:
             cleaning_log.add_note(note)
@@ -86,6 +89,7 @@ def find_sources(
                 failures.append((sheet, error))
         layout = None if options.respondents else detect_respondent_layout(sheet, options)
         if layout and _has_mostly_unique_ids(sheet, layout):
+            report_layout(sheet, layout)
             respondent_sources.append(Source(sheet, layout))
         elif failure and not is_worksheet:
             raise failure
@@ -134,7 +138,9 @@ def _read_respondent_file(path: Path, options: ReadOptions) -> Source:
     sheets = read_side_sheets(path, options.encoding)
     for sheet in sheets:
         if layout := detect_respondent_layout(sheet, options):
+            report_layout(sheet, layout)
             return Source(sheet, layout)
+    report_layout(sheets[0], None)
     raise InputError(
         t"{path}: found no respondent id and attribute among: {format_list(sheets[0].first_rows[0])}. "
         t"Name them with {OptionRef('respondent', 'COLUMN')} and {OptionRef('attribute', {'NAME': 'COLUMN'})}."

@@ -22,11 +22,13 @@ from assocnet.loaders.layouts.columns import Header, list_header_candidates
 from assocnet.loaders.layouts.grid import Grid, count_repeats, create_grid, split_list
 from assocnet.loaders.layouts.layout import (
     COLUMN_OPTIONS,
+    IGNORED_REASON,
     NAME_REASON,
     OPTION_REASON,
     Layout,
     ResponseColumn,
     find_named_attributes,
+    report_layout,
 )
 from assocnet.loaders.layouts.measures import assign_measures, list_measure_patterns
 from assocnet.loaders.layouts.word_columns import LayoutNotFoundError, create_layout_question
@@ -56,6 +58,7 @@ def find_answers(sheet: Sheet, options: ReadOptions) -> Table:
     else:
         header = _find_header(sheet, options)
     layout = _apply_options(header, options)
+    report_layout(sheet, layout)
     layout.labels = dict(enumerate(sheet.column_labels))
     adapters.adapt_qualtrics(sheet, layout)
     adapters.adapt_jspsych(sheet, layout, options)
@@ -143,7 +146,7 @@ def _apply_options(header: Header, options: ReadOptions) -> Layout:
     layout = Layout("long", header, header.row_index + 1, {}, [], find_named_attributes(header, options))
     measure_patterns = [pattern for patterns in list_measure_patterns(options).values() for pattern in patterns]
     for index in header.match_patterns([*options.ignore, *measure_patterns]):
-        layout.exclude_column(index, "ignored by an option")
+        layout.exclude_column(index, IGNORED_REASON)
     for role in COLUMN_OPTIONS:
         if column_name := getattr(options, role):
             try:

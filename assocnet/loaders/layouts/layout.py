@@ -1,6 +1,9 @@
 """`Layout`: the roles of a sheet's columns. Each step of the detection adds to it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from string.templatelib import Template
 from typing import NamedTuple
@@ -13,11 +16,13 @@ from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
 from assocnet.core.responses import ANSWER_COLUMNS
 from assocnet.core.text import normalise_text
+from assocnet.loaders.formats.sheet import Sheet
 from assocnet.loaders.layouts.columns import Header
 from assocnet.loaders.layouts.vocabulary import DEMOGRAPHIC_ALIASES
 
 COLUMN_OPTIONS = ("stimulus", "respondent", "position", "count", "asked", "stimulus_lemma", "reaction_lemma")
 OPTION_REASON = "named by an option"
+IGNORED_REASON = "ignored by an option"
 NAME_REASON = "recognised by its name"
 _RESERVED_NAMES = {
     *ANSWER_COLUMNS,
@@ -118,6 +123,25 @@ class Layout:
         self.role_columns = {role: other for role, other in self.role_columns.items() if other != index}
         self.excluded_indices.add(index)
         self.reasons[index] = reason
+
+
+type LayoutRecord = dict[str, tuple[Sheet, Layout | None]]  # by sheet name
+
+_layout_record: ContextVar[LayoutRecord | None] = ContextVar("layout_record", default=None)
+
+
+@contextmanager
+def record_layouts() -> Iterator[LayoutRecord]:
+    """Collect the sheets that the block reads. After an error, each layout is as far as its detection got."""
+    record: LayoutRecord = {}
+    with _layout_record.set(record):
+        yield record
+
+
+def report_layout(sheet: Sheet, layout: Layout | None) -> None:
+    """Add to the record of an enclosing `record_layouts`, if there is one."""
+    if (record := _layout_record.get()) is not None:
+        record[sheet.name] = sheet, layout
 
 
 def find_named_attributes(header: Header, options: ReadOptions) -> dict[str, int]:

@@ -30,8 +30,11 @@ function replacePage(page, url) {
 }
 
 async function reloadPage() {
+  const shownNode = document.querySelector("main").firstChild;
   const response = await fetch(location.href);
-  if (new URL(response.url).pathname === location.pathname) replacePage(await parsePage(response), response.url);
+  const page = await parsePage(response);
+  if (!shownNode.isConnected) return; // an edit has brought a newer page
+  if (new URL(response.url).pathname === location.pathname) replacePage(page, response.url);
   else location.assign(response.url);
 }
 
