@@ -113,7 +113,7 @@ def test_upload_never_overwrites_and_reuses_an_equal_file(client):
     client.submit("/open/remove", file="inputs:data/Ответы.csv")
     assert read_settings()["inputs"] == ["data/ответы-2.csv"]
     assert Path("data/Ответы.csv").read_text() == PAIRS
-    client.submit("/open/files", path="data/Ответы.csv")
+    client.submit("/open/files", existing="data/Ответы.csv")
     assert len(read_settings()["inputs"]) == 2
 
 
@@ -128,8 +128,8 @@ def test_safe_name_is_one_visible_component_and_no_pattern(name):
 @pytest.mark.parametrize(
     ("path", "fields"),
     [
-        ("files", {"path": "../outside.csv"}),
-        ("files", {"path": "assocnet.toml"}),
+        ("files", {"existing": "../outside.csv"}),
+        ("files", {"existing": "assocnet.toml"}),
         ("choice", {"values": '{"respondents": "../outside.csv"}'}),
         ("choice", {"values": '{"header": "maybe"}'}),
         ("options", {"language": "english"}),
@@ -238,7 +238,9 @@ def test_side_tables_are_added_and_stay_out_of_an_input_pattern(client):
     assert read_settings().keys() == {"inputs", "attribute"}
 
 
-@pytest.mark.parametrize(("name", "expected"), [("survey", (300, 1500)), ("network", (600, 24_000))])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("survey", (300, 1500)), pytest.param("network", (600, 24_000), marks=pytest.mark.slow)]
+)
 def test_demo_is_labelled_and_is_replaced_by_real_answers(client, name, expected):
     client.submit("/open/demo", demo=name)
     assert "This study is simulated" in read_page(client)

@@ -81,6 +81,8 @@ def create_question(message: Message, options: ReadOptions) -> Question:
         else:
             for clause in _CLAUSE_BOUNDARY.split(sentence):
                 choices += _iterate_choices(clause, references)
+                if not _REFERENCE_PATTERN.search(clause):
+                    sentences.append(clause.rstrip(".") + ".")
     unique_choices = {(choice.action, choice.encoded_values): choice for choice in choices}
     return Question(" ".join(sentences), [*unique_choices.values()])
 
@@ -126,7 +128,7 @@ def _iterate_choices(clause: str, references: list[OptionRef]) -> Iterator[Choic
             yield Choice(label, "set", values)
         elif any(_is_role(name) for name in values):
             yield Choice(label, "role", dict.fromkeys(values))
-        else:
+        elif values.keys() <= FIELDS.keys():
             yield Choice(label, "fill", {name: None if _has_placeholder(item) else item for name, item in group})
 
 

@@ -131,6 +131,7 @@ def create_preview(dataset: Dataset) -> Preview:
     ]
     if preview.question:
         tables = [table.apply_options(ReadOptions(), options) for table in tables]
+    tables.sort(key=lambda table: table.is_respondent_table)
     titles = [sheet.metadata["sheet"] for sheet, _ in record.values() if "sheet" in sheet.metadata]
     return replace(preview, tables=merge_tables(tables), sheet_titles=[*dict.fromkeys(titles)])
 

@@ -16,15 +16,15 @@ from assocnet.loaders.plan import create_read_plan
 ROLE_LABELS = {
     "": "Not read",
     "wide": "Answers to the stimulus…",
-    "reaction": "Answers (stimulus in a column)",
-    "respondent_columns": "Answers (a column a person)",
+    "reaction": "Answers",
+    "respondent_columns": "Answers, a person per column",
     "stimulus": "Stimulus",
     "attribute": "Attribute named…",
     "respondent": "Respondent id",
     "position": "Position of the answer",
     "count": "Count of the answer",
     "asked": "Number of people asked",
-    "answer_measure": "Rating or time of the answer…",
+    "answer_measure": "Answer’s rating or time…",
     "stimulus_rating": "Rating of the stimulus…",
     "stimulus_lemma": "Lemma of the stimulus",
     "reaction_lemma": "Lemma of the answer",
@@ -66,6 +66,8 @@ def list_plan_roles(layout: Layout) -> list[Role]:
             roles.append(Role("ignore" if plan.reason == IGNORED_REASON else ""))
         else:
             roles.append(Role(plan.role))
+    if Role("stimulus") not in roles:  # the detection failed, and these answers are not read without a stimulus
+        roles = [Role() if role.kind == "reaction" else role for role in roles]
     has_person_columns = len({column.respondent for column in layout.response_columns}) > 1
     if has_person_columns or layout.stimulus_columns:
         for index in layout.answer_indices:

@@ -59,10 +59,10 @@ def add_files() -> Any:
     uploads = [(file.filename, file.read()) for file in flask.request.files.getlist("upload") if file.filename]
     purpose = form.get("purpose", "inputs")
     with _edit_settings() as editor:
-        for name in form.getlist("path"):
+        for name in form.getlist("existing"):
             if study.resolve_path(name) and name not in list_directory_files(study):
                 raise InputError(f"{name} is not a data file in the study's directory.")
-        names = [*form.getlist("path"), *store_files(study, editor.edit, uploads)]
+        names = [*form.getlist("existing"), *store_files(study, editor.edit, uploads)]
         if not names:
             raise InputError("Choose at least one file.")
         if purpose in ("inputs", "dataset"):

@@ -38,10 +38,9 @@ class SettingsEditor:
 
     def read_values(self) -> dict[str, Any]:
         """Return the top-level keys."""
+        content = self.edit.read_bytes(DEFAULT_SETTINGS_FILE) or b""
         try:
-            return _normalise_keys(
-                tomllib.loads((self.edit.read_bytes(DEFAULT_SETTINGS_FILE) or b"").decode("utf-8-sig"))
-            )
+            return _normalise_keys(tomllib.loads(content.decode("utf-8-sig")))
         except ValueError as error:
             raise InputError(f"The settings file is not valid TOML in UTF-8: {error}.") from None
 

@@ -70,6 +70,11 @@ class Table:
     def families(self) -> list[Family]:
         return self.list_families(())
 
+    def list_data_indices(self) -> list[int]:
+        """Return the indices of the columns other than unread metadata, or all if there are no others."""
+        indices = sorted(index for family in self.families if not family.is_folded for index in family.indices)
+        return indices or [*range(len(self.columns))]
+
     def list_families(self, split_labels: Container[str]) -> list[Family]:
         """Group the answer columns by role, and the others by name. `split_labels` start families to be split."""
         groups = defaultdict(list)
@@ -89,7 +94,8 @@ class Table:
         """Return the family of the columns `indices`."""
         first = self.columns[indices[0]]
         can_have_stimuli = not self.is_respondent_table and Role("stimulus") not in self.roles
-        if can_have_stimuli and first.has_words and (len(indices) > 1 or first.is_open_ended):
+        is_only_text_column = sum(column.has_words for column in self.columns) == 1
+        if can_have_stimuli and first.has_words and (len(indices) > 1 or first.is_open_ended or is_only_text_column):
             implied_kind = "wide"
         else:
             implied_kind = "attribute" if len(indices) == 1 else ""
