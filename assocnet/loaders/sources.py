@@ -89,7 +89,6 @@ def find_sources(
                 failures.append((sheet, error))
         layout = None if options.respondents else detect_respondent_layout(sheet, options)
         if layout and _has_mostly_unique_ids(sheet, layout):
-            report_layout(sheet, layout)
             respondent_sources.append(Source(sheet, layout))
         elif failure and not is_worksheet:
             raise failure
@@ -97,6 +96,8 @@ def find_sources(
             cleaning_log.add_note(f"{sheet.name} has no recognised answer columns, and was skipped.")
     answer_sources = [Source(table.sheet, table.layout) for table in tables]
     _check_workbooks(answer_sources, respondent_sources, failures, options)
+    for source in respondent_sources:  # until here, one could be a table of answers whose stimulus is not named yet
+        report_layout(source.sheet, source.layout)
     complete_layouts(tables)
     if options.respondents:
         respondent_sources = [_read_respondent_file(options.respondents, options)]

@@ -169,7 +169,7 @@ def merge_values(options: ReadOptions, values: Mapping[str, Any]) -> dict[str, A
 
 def remove_values(options: ReadOptions, items_by_name: Mapping[str, Any]) -> dict[str, Any]:
     """Return the new options without the listed items. An option with no listed item gets its default."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, items in items_by_name.items():
         value, items = getattr(options, name), as_list(items)
         if items and isinstance(value, dict):

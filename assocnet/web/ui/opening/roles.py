@@ -77,7 +77,7 @@ def list_plan_roles(layout: Layout) -> list[Role]:
 
 def find_option_roles(header: Header, options: ReadOptions) -> dict[int, Role]:
     """Return the roles that `options` state, by column index. Those of a bare `*` depend on the values."""
-    roles = {}
+    roles: dict[int, Role] = {}
     for kind in _LIST_KINDS:
         for name, pattern in (_split_item(kind, item) for item in getattr(options, kind)):
             role = Role(kind, name)
