@@ -79,6 +79,41 @@ def add_entry_outputs(text: str, index: int, outputs: Sequence[str]) -> str:
     return document.as_string()
 
 
+def remove_entry(text: str, index: int) -> str:
+    """Remove the entry at `index`. Its comments stay, each on a line of its own.
+
+    >>> remove_entry('[[analysis]]\\ncommand = "#1" # why\\n[[analysis]]\\ncommand = "b"\\n', 0)
+    '# why\\n[[analysis]]\\ncommand = "b"\\n'
+    """
+    document = tomlkit.parse(text)
+    if isinstance(entries := document[ENTRIES_KEY], tomlkit.items.Array):
+        del entries[index]
+        return document.as_string()
+    # A line that starts with a bracket is a header unless it is inside a multi-line string or array.
+    headers = [
+        (match.start(), tomllib.loads(match[0]))
+        for match in re.finditer(r"^[ \t]*\[.*", text, re.MULTILINE)
+        if _parse_or_none(text[: match.start()]) is not None
+    ]
+    starts = [offset for offset, table in headers if not isinstance(table.get(ENTRIES_KEY), dict)]  # no subtables
+    start = [offset for offset, table in headers if isinstance(table.get(ENTRIES_KEY), list)][index]
+    end = next((offset for offset in starts if offset > start), len(text))
+    expected = _parse_or_none(entry_text := text[start:end])
+    comments: dict[int, str] = {}  # by the offset of the end of their line
+    for match in re.finditer(r"(?=(#.*))", entry_text):
+        if _parse_or_none(entry_text[: match.start()] + entry_text[match.end(1) :]) == expected:
+            comments.setdefault(match.end(1), f"{match[1]}\n")
+    text = text[:start] + "".join(comments.values()) + text[end:]
+    return text.rstrip("\n") + "\n"
+
+
+def _parse_or_none(text: str) -> dict[str, Any] | None:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return None
+
+
 def to_toml(value: Any) -> Any:
     """Convert to a TOML item that fits on one line."""
     if isinstance(value, list | tuple):

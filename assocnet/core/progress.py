@@ -17,6 +17,12 @@ def listen_to_progress(listener: ProgressListener) -> AbstractContextManager[obj
     return _listener.set(listener)
 
 
+def report_stage(label: str, fraction: float | None = None) -> None:
+    """Tell the listener, if there is one, which stage starts. A terminal shows nothing."""
+    if listener := _listener.get():
+        listener(label, fraction)
+
+
 def track_progress[T](items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """Iterate over `items`, and report the progress to the listener or on standard error."""
     if listener := _listener.get():

@@ -17,6 +17,7 @@ from assocnet.core.errors import AssocnetError, FewStimuliError, InsufficientDat
 from assocnet.core.memory import release_free_memory
 from assocnet.core.messages import Message, OptionRef
 from assocnet.core.numbers.formatting import join_phrases
+from assocnet.core.progress import report_stage
 from assocnet.core.responses import Counts
 from assocnet.core.version import __version__
 from assocnet.graph.imported_models import (
@@ -225,7 +226,8 @@ def _log_skipped_stages(errors: dict[Stage, InsufficientDataError]) -> None:
 
 @contextmanager
 def _time_stage(name: str, stage_seconds: dict[str, float]) -> Iterator[None]:
-    """Record the stage's duration, and name the stage in an unexpected error."""
+    """Report the stage's start, record its duration, and name the stage in an unexpected error."""
+    report_stage(stages.LABELS[name], list(stages.LABELS).index(name) / len(stages.LABELS))
     start = time.perf_counter()
     try:
         yield

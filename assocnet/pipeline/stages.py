@@ -237,5 +237,21 @@ ANALYSES: dict[Stage, Callable[[BuildContext], None]] = {
     "siblings": add_sibling_tree,
     "neighbours": add_neighbours,
 }
+# What a progress display calls each stage of a build, in order of execution.
+LABELS = {
+    "read": "Reading and cleaning the files",
+    "pairs": "Counting the pairs of words",
+    "types": "Looking up association types",
+    "cloze": "Adding the cloze results",
+    "themes": "Finding themes",
+    "cooccurrence": "Counting co-occurrences",
+    "list_networks": "Estimating networks from lists",
+    "hubs": "Finding hubs",
+    "communities": "Finding communities",
+    "powerlaw": "Fitting the degree distribution",
+    "siblings": "Grouping siblings",
+    "neighbours": "Finding similar words",
+    "publish": "Saving the graph",
+}
 # These use one core, and may run beside the later stages. No other stage may use their node labels or edge types.
 BACKGROUND_ANALYSES: set[Stage] = {"siblings"}

@@ -140,11 +140,15 @@ class Call:
         """Return the findings that belong with the chosen table."""
         return result._list_printed_findings(self.table_name, self.get_table_method()[1].get("word"))
 
+    def get_figure_result(self, result: Result, source: Source | None) -> Result:
+        """Return the result of `figure_analysis`. `source` must still be open."""
+        return result
+
     def save_figure(self, result: Result, source: Source | None, path: Path | None = None) -> None:
         """Save the figure as `path`, or else as the argument `plot`. `source` must still be open."""
         keywords = self.get_plot_keywords()
         keywords["path"] = path or keywords["path"]
-        result.plot(**keywords)
+        self.get_figure_result(result, source).plot(**keywords)
 
     def _call_for_file(self, context: AnalysisContext) -> Result:
         self.check_file_rules(context.file_min_group)

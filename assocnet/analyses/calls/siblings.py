@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, override
 
 from assocnet.analyses.calls.call import Call
@@ -146,14 +145,11 @@ class SiblingsCall(Call):
         result = super().compute_result(source, file_min_group)
         if path := self.values.get("newick"):
             min_group = self.values.get("min_group", MIN_GROUP)
-            self._get_tree(result, source).save_newick(path, force="force" in self.values, min_group=min_group)
+            self.get_figure_result(result, source).save_newick(path, force="force" in self.values, min_group=min_group)
         return result
 
     @override
-    def save_figure(self, result: Result, source: Source | None, path: Path | None = None) -> None:
-        super().save_figure(self._get_tree(result, source), source, path)
-
-    def _get_tree(self, result: Result, source: Source | None) -> Tree:
+    def get_figure_result(self, result: Result, source: Source | None) -> Tree:
         if isinstance(result, Tree):
             return result
         return run_analysis(grow_sibling_tree, self._create_options(grow_sibling_tree), source)

@@ -13,7 +13,7 @@ from assocnet.analyses.loading.status import list_builds
 from assocnet.analyses.options import MinGroup
 from assocnet.config.common import DEFAULT_CLOZE_STORE, MIN_GROUP
 from assocnet.config.figures import FigureOptions
-from assocnet.config.options import REQUIRED, Field, as_list, create_field
+from assocnet.config.options import Field, as_list, create_field
 from assocnet.core.errors import AssocnetError, InputError
 from assocnet.core.files import expand_home, expand_pattern
 from assocnet.core.messages import OptionRef
@@ -52,6 +52,16 @@ class Entry:
         """The arguments that decide the contents of the outputs."""
         arguments = {name: value for name, value in self.call.arguments.items() if not self._is_output(name)}
         return arguments | ({"min_group": self.min_group} if self.min_group != MIN_GROUP else {})
+
+    @property
+    def is_study_report(self) -> bool:
+        """Whether this is a report of the whole study, which has a section for each of the other entries."""
+        return self.call.command.name == "report" and not self.call.conditions
+
+    @property
+    def is_report_section(self) -> bool:
+        """Whether the result is a table or a figure, and not only a file that the analysis writes."""
+        return not is_file_required(find_file_field(self.call.command))
 
     def is_same_analysis(self, other: Entry) -> bool:
         """Return whether two entries differ only in their outputs, and in how they spell their arguments."""
@@ -114,12 +124,17 @@ def find_file_field(command: Command) -> Field | None:
     return next((field for name, field in command.fields.items() if field.option.is_output and name != "plot"), None)
 
 
+def is_file_required(file_field: Field | None) -> bool:
+    """Return whether an analysis with this `find_file_field` always writes a file of its own."""
+    return bool(file_field and file_field.default)  # REQUIRED is true
+
+
 def classify_output(path: str, file_field: Field | None) -> OutputKind:
     """Return what a file receives. An analysis that always writes a file of its own writes every output."""
     extension = PurePath(path).suffix[1:].lower()
     kinds = dict(OUTPUT_KINDS)
     if file_field:
-        if file_field.default is REQUIRED or file_field.default:
+        if is_file_required(file_field):
             if not file_field.option.extensions:
                 return "file"
             kinds = {}

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -13,11 +14,13 @@ from assocnet.analyses.publishing.export_files import write_tables
 from assocnet.analyses.repeating.entries import Entry, find_file_field
 from assocnet.analyses.repeating.messages import omit_messages
 from assocnet.analyses.repeating.record import remove_directories
+from assocnet.analyses.repeating.report_sections import compute_recorded_analysis
+from assocnet.analyses.report.recorded import include_recorded_analyses
 from assocnet.analyses.result import Result
 from assocnet.analyses.snapshot import SnapshotManager
 from assocnet.config.figures import FigureOptions
 from assocnet.config.options import as_list
-from assocnet.core.errors import AssocnetError
+from assocnet.core.errors import AssocnetError, InputError
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]~$]|\b_|_\b|<(?=[\w/!?])|&(?=#?\w+;)|^[#>+-]|(?<=^\d)\.(?= )")
 _SAMPLE_KEYS = ("selection", "respondents", "answers", "withheld_cells")
@@ -30,14 +33,21 @@ class StagedEntry(NamedTuple):
     description: dict[str, Any]
 
 
-def stage_entry(entry: Entry, manager: SnapshotManager | None, staging_directory: Path) -> StagedEntry:
-    """Write each output into a subdirectory of its own. An analysis may add files there, such as one for each list."""
+def stage_entry(
+    entry: Entry, manager: SnapshotManager | None, staging_directory: Path, section_entries: Sequence[Entry] = ()
+) -> StagedEntry:
+    """Write each output into a subdirectory of its own. An analysis may add files there, such as one for each list.
+
+    If `entry` is a report, it has a section for each of `section_entries`.
+    """
     paths = {name: staging_directory / str(index) / Path(name).name for index, name in enumerate(entry.outputs)}
     for path in paths.values():
         path.parent.mkdir()
     build_id = manager.snapshot.build["id"] if manager else None
     with omit_messages("assocnet.analyses", logging.WARNING):  # they would name the staging directory
-        result = _write_outputs(entry, manager, paths)
+        analyses = [compute_recorded_analysis(item, manager, entry.min_group) for item in section_entries]
+        with include_recorded_analyses(analyses):
+            result = _write_outputs(entry, manager, paths)
     if manager and manager.snapshot.build["id"] != build_id:
         raise AssocnetError("The graph was rebuilt during the analysis. Run it again.")
     files = {
@@ -64,7 +74,10 @@ def _write_outputs(entry: Entry, manager: SnapshotManager | None, paths: dict[st
             if kind == "table":
                 write_tables(paths[name], _list_sheets(entry, result))
             elif kind == "figure":
-                call.save_figure(result, source, paths[name])
+                try:
+                    call.save_figure(result, source, paths[name])
+                except InputError as error:
+                    raise InputError(t"The figure {name} can't be drawn. {error.message}") from None
             elif kind == "text":
                 text = _format_text(entry, result, is_markdown=paths[name].suffix.lower() == ".md")
                 paths[name].write_text(text, encoding="utf-8", newline="")

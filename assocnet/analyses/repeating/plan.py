@@ -16,7 +16,8 @@ from assocnet.core.files import PathLike, expand_home, expand_pattern
 class Plan:
     """The project, the database and the entries of a settings file. Raises one InputError for all invalid entries."""
 
-    def __init__(self, settings_path: Path, db: PathLike | None = None) -> None:
+    def __init__(self, settings_path: Path, db: PathLike | None = None, *, reads_entries: bool = True) -> None:
+        """Without `reads_entries`, the plan only builds, which an invalid entry can't prevent."""
         if not settings_path.is_file():
             raise InputError(
                 f"There is no settings file {settings_path}. Make one with `assocnet init FILE`, which names your "
@@ -36,7 +37,7 @@ class Plan:
             "the cloze store": self.directory / DEFAULT_CLOZE_STORE,
         }
         self._input_patterns = list_input_patterns(settings_path)
-        self.entries = self._parse_entries(read_entries(settings_path))
+        self.entries = self._parse_entries(read_entries(settings_path) if reads_entries else [])
 
     @property
     def has_inputs(self) -> bool:

@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from assocnet.analyses.calls.call import Call
@@ -23,6 +24,9 @@ log = logging.getLogger(__name__)
 
 _DEFAULT_DIRECTORY = "results"
 _MAX_NAME_LENGTH = 60
+_edit_default_settings = partial(edit_settings_file, DEFAULT_SETTINGS_FILE)
+
+type SettingsEditor = Callable[[Callable[[str], str]], None]  # applies a function to the text of the settings file
 
 
 class Recording:
@@ -49,7 +53,7 @@ class Recording:
         self._table = _create_table(recorded_call, outputs)
         self._find_change(plan)
 
-    def save_entry(self) -> None:
+    def save_entry(self, edit_settings: SettingsEditor = _edit_default_settings) -> None:
         """Append the entry, or add its outputs to an entry of the same analysis."""
         plan = Plan(DEFAULT_SETTINGS_FILE)  # the file may have been edited during the call
         number, names = self._find_change(plan)
@@ -57,12 +61,16 @@ class Recording:
             log.info("This is already entry %s of %s.", number, plan.settings_path)
             return
         if number in plan.entries:
-            edit_settings_file(plan.settings_path, lambda text: add_entry_outputs(text, number - 1, names))
+            edit_settings(lambda text: add_entry_outputs(text, number - 1, names))
         else:
-            edit_settings_file(plan.settings_path, lambda text: add_entry(text, self._table))
+            edit_settings(lambda text: add_entry(text, self._table))
         log.info(
             "Recorded as entry %s of %s. `assocnet run` writes %s.", number, plan.settings_path, format_list(names)
         )
+
+    def is_recorded(self, plan: Plan) -> bool:
+        """Return whether `plan` has an entry of the same analysis, with any outputs."""
+        return self._find_change(plan)[0] in plan.entries
 
     def _find_change(self, plan: Plan) -> tuple[int, list[str]]:
         """Return the number of the entry to add or to extend, and the outputs that it lacks."""
@@ -83,7 +91,7 @@ def _create_table(call: Call, outputs: Sequence[str]) -> dict[str, Any]:
     own_paths = [call.arguments.get("plot")]
     if file_field:
         own_paths.append(call.arguments.get(file_field.command_name, file_field.default))
-    paths = [str(expand_home(path)) for path in [*outputs, *own_paths] if path] or [_create_default_name(call)]
+    paths = [str(expand_home(path)) for path in [*outputs, *own_paths] if path] or [f"{create_default_stem(call)}.csv"]
     table = format_entry(call, list(dict.fromkeys(paths)))
     if file_field and own_paths[-1] and classify_output(str(own_paths[-1]), file_field) != "file":
         extensions = format_list(f".{name}" for name in file_field.option.extensions)
@@ -92,12 +100,12 @@ def _create_table(call: Call, outputs: Sequence[str]) -> dict[str, Any]:
     return {name: value for name, value in table.items() if name not in unused_names}
 
 
-def _create_default_name(call: Call) -> str:
-    """Return a path such as results/compare-party-themes.csv."""
+def create_default_stem(call: Call) -> str:
+    """Return a path without an extension, such as results/compare-party-themes."""
     arguments = {name: value for name, value in format_entry(call).items() if name != "command"}
     words = [name if item is True else str(item) for name, value in arguments.items() for item in as_list(value)]
     stem = re.sub(r"\W+", "-", " ".join([call.command.name, *words]))[:_MAX_NAME_LENGTH].strip("-")
-    return f"{_DEFAULT_DIRECTORY}/{stem}.csv"
+    return f"{_DEFAULT_DIRECTORY}/{stem}"
 
 
 def _is_same_address(first: str, second: str) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
@@ -34,11 +35,15 @@ from assocnet.config.common import DEFAULT_SETTINGS_FILE
 from assocnet.core.errors import AssocnetError, InputError, format_list
 from assocnet.core.files import PathLike, write_atomically
 from assocnet.core.messages import Message, OptionRef
+from assocnet.core.progress import report_stage
 lazy from assocnet.analyses.repeating.changes import describe_change
 lazy from assocnet.analyses.repeating.outputs import StagedEntry, stage_entry
 lazy from assocnet.analyses.snapshot import SnapshotManager, SortedSnapshot
 
 log = logging.getLogger(__name__)
+
+# Held while files are replaced. A thread that ends the process acquires it first, so no staging directory remains.
+PUBLICATION_LOCK = threading.Lock()
 
 type Row = dict[str, Any]  # `entry`, `output`, `status` and `detail`
 
@@ -62,6 +67,11 @@ def run_project(
     return rows, differences
 
 
+def list_current_outputs(plan: Plan, fingerprint: str) -> dict[int, list[str]]:
+    """Return the files of each entry that a run would skip, by its number. `fingerprint` is that of the project."""
+    return _Run(plan).list_current_outputs(fingerprint)
+
+
 def has_failed(rows: Sequence[Row]) -> bool:
     """Return whether an entry failed, or a check found an output that a run would write."""
     return any(row["status"] not in ("same", "written") for row in rows)
@@ -76,16 +86,28 @@ class _Run:
         self.graph: Record | None = self.record["graph"]
         with chdir(plan.directory):
             self.requests = {number: describe_request(entry) for number, entry in plan.entries.items()}
+        for number, entry in plan.entries.items():
+            if entry.is_study_report:  # it is outdated by a change to any of its sections
+                self.requests[number]["sections"] = [
+                    {key: value for key, value in self.requests[other].items() if key != "output"}
+                    for other in self._select_sections(entry)
+                ]
         self._checksums = list_output_checksums(self.record["analyses"])
         self._reads_graph = any(entry.call.reads_graph for entry in plan.entries.values())
         self._file_owners: dict[str, int] = {}  # the entry of each file so far
+
+    def list_current_outputs(self, fingerprint: str) -> dict[int, list[str]]:
+        """Return the files of each entry whose outputs are current."""
+        is_data_current = self._is_state_saved(self._read_state(fingerprint))
+        analyses = {number: self._find_previous_analysis(number, is_data_current) for number in self.plan.entries}
+        return {number: [*analysis["outputs"]] for number, analysis in analyses.items() if analysis["is_current"]}
 
     def write_outputs(self, force: bool, overwrite: bool) -> list[Row]:
         """Build if needed, and run each entry whose outputs are not current."""
         plan = self.plan
         fingerprint = compute_project_fingerprint(plan)
         state = self._read_state(fingerprint)
-        is_data_current = plan.state_path.is_file() and plan.state_path.read_bytes() == self._hash_state(state).encode()
+        is_data_current = self._is_state_saved(state)
         if plan.has_inputs and not is_data_current:
             update_graph(plan, fingerprint)
             state = self._read_state(fingerprint)
@@ -99,7 +121,7 @@ class _Run:
         with self._open_graph(plan.address if needs_graph else None) as manager:
             for number in pending_numbers:
                 try:
-                    with self._stage_entry(number, manager) as staged:
+                    with self._stage_entry(number, manager) as staged, PUBLICATION_LOCK:
                         rows[number] = self._publish_files(number, staged.files, overwrite)
                         checksums = {name: compute_file_checksum(path) for name, path in staged.files.items()}
                     analyses[number] = self.requests[number] | staged.description
@@ -135,13 +157,23 @@ class _Run:
         uses_graph = self._reads_graph or self.plan.has_inputs
         return fingerprint, list_versions(), uses_graph and read_graph_version(self.plan.address)
 
+    def _is_state_saved(self, state: object) -> bool:
+        path = self.plan.state_path
+        return path.is_file() and path.read_bytes() == self._hash_state(state).encode()
+
+    def _select_sections(self, entry: Entry) -> dict[int, Entry]:
+        """Return the entries that are sections of `entry`, by number."""
+        entries = self.plan.entries if entry.is_study_report else {}
+        return {number: other for number, other in entries.items() if other.is_report_section}
+
     def _hash_state(self, state: object) -> str:
         """Tie the record to what it can't hold: the excluded ids, the source code, and this copy of the graph."""
         return hashlib.sha256(json.dumps([state, compute_file_checksum(self.plan.record_path)]).encode()).hexdigest()
 
     def _save_record(self, analyses: Mapping[int, Record], state: object) -> None:
-        write_changed_text(self.plan.record_path, format_record(self.graph, [*analyses.values()]))
-        write_changed_text(self.plan.state_path, self._hash_state(state))
+        with PUBLICATION_LOCK:
+            write_changed_text(self.plan.record_path, format_record(self.graph, [*analyses.values()]))
+            write_changed_text(self.plan.state_path, self._hash_state(state))
 
     def _find_previous_analysis(self, number: int, is_reusable: bool) -> Record:
         """Return the entry's record if its outputs are current, or else one that only has its previous files."""
@@ -175,10 +207,11 @@ class _Run:
         """Yield an entry's files in a temporary directory. Any failure raises AssocnetError."""
         entry = self.plan.entries[number]
         log.info("Entry %s of %s: %s", number, len(self.plan.entries), format_list(entry.outputs))
+        report_stage(f"Writing {format_list(entry.outputs)}", (number - 1) / len(self.plan.entries))
         with tempfile.TemporaryDirectory() as directory:
             try:
                 with chdir(self.plan.directory):  # so that no output depends on the current directory
-                    staged = stage_entry(entry, manager, Path(directory))
+                    staged = stage_entry(entry, manager, Path(directory), [*self._select_sections(entry).values()])
             except AssocnetError as error:
                 raise AssocnetError(format_entry_error(entry.call.command, error)) from error
             except Exception as error:

@@ -32,7 +32,8 @@ def create_method_sections(runner: ReportRunner) -> list[Section]:
         section.blocks.append(Paragraph(text, lead="Several attributes."))
     if context.selection.is_group or "compare" in runner.commands:
         section.blocks.append(Paragraph(" ".join(_describe_disclosure(runner)), lead="Disclosure control."))
-    works = list_cited_references(" ".join(text for texts in runner.methods.values() for text in texts.values()))
+    all_texts = [text for texts in runner.methods.values() for text in texts.values()] + runner.section_methods
+    works = list_cited_references(" ".join(all_texts))
     return [section, *[Section("References", [Paragraph(str(work), "entry") for work in works])] * bool(works)]
 
 
@@ -81,7 +82,11 @@ def create_record_section(runner: ReportRunner, further_analyses: Mapping[str, s
         f"assocnet {__version__}, {libraries}. To repeat this, run “assocnet build” on the files below with the "
         "build’s settings, and then “assocnet report” with the report’s."
     )
-    files = [*json.loads(build["inputs"]), *(settings.get(FILES_KEY) or [])]
+    if runner.section_methods:
+        text += " The recorded analyses are entries of the study’s settings file, and “assocnet run” adds them."
+    # The checksum of a short exclusion file would reveal its ids.
+    setting_files = [item for item in settings.get(FILES_KEY) or [] if not item["setting"].endswith("exclude_file")]
+    files = [*json.loads(build["inputs"]), *setting_files]
     inputs = [*dict.fromkeys((item["file"], item.get("sha256") or "not taken") for item in files)]
     columns = {"file": Column("File"), "checksum": Column("SHA-256", "a checksum, which changes if the file does")}
     section = Section("Repeating the analysis", [Paragraph(text)])

@@ -11,6 +11,7 @@ from assocnet.analyses.report.groups import create_group_sections
 from assocnet.analyses.report.methods import create_method_sections, create_record_section
 from assocnet.analyses.report.network import create_network_sections, create_pair_section
 from assocnet.analyses.report.properties import create_property_sections
+from assocnet.analyses.report.recorded import add_recorded_sections
 from assocnet.analyses.report.runner import ReportRunner
 from assocnet.analyses.report.sections import Column, create_notes, create_table
 from assocnet.analyses.report.stimuli import create_stimulus_section, find_all_themes
@@ -41,6 +42,7 @@ def create_report(context: AnalysisContext) -> Article:
     else:
         sections += [create_pair_section(runner, norms)] if norms else []
         sections += [*create_network_sections(runner, has_few_stimuli), *create_property_sections(runner)]
+    sections = add_recorded_sections(runner, sections)
     data_section = _create_data_section(runner)
     sample = Paragraph(_describe_sample(context, themes is not None), lead="Sample.", target=data_section)
     fitting_analyses = list_fitting_analyses(counts, responses, context.is_undirected)

@@ -30,6 +30,7 @@ class ReportRunner:
         self.summary: list[Paragraph] = []
         self.methods: dict[str, dict[str, str]] = {}  # by topic, and by the name of the analysis
         self.method_tables: dict[str, Table] = {}  # by topic
+        self.section_methods: list[str] = []  # those that stand in the section of a recorded analysis
         self.commands: set[str] = set()  # those whose results are shown
         self.omissions: dict[str, list[str]] = {}  # the analyses that were not computed, by reason
 

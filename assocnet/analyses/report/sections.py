@@ -62,12 +62,15 @@ def create_figures(result: Result, figure_options: Mapping[str, Any]) -> list[Fi
     return [Figure(plot.default_title, plot)]
 
 
-def tabulate_result(caption: str, result: Result, name: str) -> list[Table]:
-    """Return the first rows of the table `name`, in as many parts as its columns need. Each has the first column."""
-    data = result.get_table(name).dropna(axis=1, how="all")
+def tabulate_result(caption: str, result: Result, name: str, rows: pd.DataFrame | None = None) -> list[Table]:
+    """Return the start of the table `name`, or of its `rows`, in as many parts as its columns need.
+
+    Each part has the first column.
+    """
+    data = (result.get_table(name) if rows is None else rows).dropna(axis=1, how="all")
     if data.empty:
         return []
-    meanings = result.describe_columns(name)
+    meanings = result._describe_columns(name, data)
     columns = {
         key: Column(_to_words(key[:1].upper() + key[1:]), _to_words(meanings[key][:1].lower() + meanings[key][1:]))
         for key in map(str, data.columns)

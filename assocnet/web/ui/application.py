@@ -15,6 +15,7 @@ from assocnet.web.explorer import add_explorer_routes, get_explorer_layout_value
 from assocnet.web.server import create_app, format_error, render_page, serve_app
 from assocnet.web.ui.access import require_token
 from assocnet.web.ui.analysing.routes import blueprint as analysing
+from assocnet.web.ui.building.graph import is_graph_stale
 from assocnet.web.ui.building.routes import blueprint as building
 from assocnet.web.ui.cleaning.routes import blueprint as cleaning
 from assocnet.web.ui.edits import EditConflictError
@@ -108,6 +109,7 @@ def _get_layout_values() -> dict[str, Any]:
     return (get_explorer_layout_values() if name in VIEWS else {}) | {
         "steps": STEPS,
         "step": name,
+        "is_graph_stale": name in VIEWS and is_graph_stale(get_study()),
         "study_name": get_study().directory.name,
         "revision": flask.g.get("revision", ""),
     }
