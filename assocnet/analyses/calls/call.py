@@ -123,6 +123,14 @@ class Call:
         result._complete_result(source)
         return result
 
+    def compute_page_result(self, source: Source | None) -> Result:
+        """Run the analysis under the rules of the explorer's pages."""
+        return self.compute_result(source)
+
+    def get_figure_result(self, result: Result, source: Source | None) -> Result:
+        """Return the result that has the figure. `source` must still be open."""
+        return result
+
     def check_file_rules(self, min_group: int) -> None:
         """Raise InputError if the disclosure control of files can't be applied to this call."""
         if min_group and self.analysis.traits.lists_respondents:
@@ -139,10 +147,6 @@ class Call:
     def list_findings(self, result: Result) -> Sequence[str]:
         """Return the findings that belong with the chosen table."""
         return result._list_printed_findings(self.table_name, self.get_table_method()[1].get("word"))
-
-    def get_figure_result(self, result: Result, source: Source | None) -> Result:
-        """Return the result of `figure_analysis`. `source` must still be open."""
-        return result
 
     def save_figure(self, result: Result, source: Source | None, path: Path | None = None) -> None:
         """Save the figure as `path`, or else as the argument `plot`. `source` must still be open."""

@@ -1,6 +1,7 @@
 """The report's comparisons of groups."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -104,8 +105,7 @@ def _create_attribute_section(runner: ReportRunner, attribute: str, results: dic
         has_figure = result.details.discoveries or len(result.table) > MAX_ROWS
         notes = [note for note in result.notes if note not in stated_notes]
         stated_notes += notes
-        if len(result.sizes) < len(_list_tested_groups(result)):  # the total less the other sizes is the withheld one
-            notes = [_SAMPLE_SIZE.sub("", note) for note in notes]
+        notes = omit_revealing_size(result, notes)
         figure_options = runner.figure_options if has_figure else None
         part = create_section(subject.capitalize(), result, figure_options, tables, notes=notes)
         section.blocks += [part] if len(results) > 1 else part.blocks
@@ -119,6 +119,12 @@ def _create_attribute_section(runner: ReportRunner, attribute: str, results: dic
             )
         )
     return section
+
+
+def omit_revealing_size(result: Comparison, notes: Iterable[str]) -> list[str]:
+    """Remove the sample's size from `notes` if it, less the sizes of the shown groups, is that of a withheld one."""
+    has_withheld_group = len(result.sizes) < len(_list_tested_groups(result))
+    return [_SAMPLE_SIZE.sub("", note) if has_withheld_group else note for note in notes]
 
 
 def _list_tested_groups(result: Comparison) -> list[str]:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from assocnet.analyses.groups.compare import Comparison
+from assocnet.analyses.report.groups import omit_revealing_size
 from assocnet.analyses.report.runner import ReportRunner
 from assocnet.analyses.report.sections import create_figures, create_section, tabulate_result
 from assocnet.analyses.result import Result
@@ -72,10 +74,11 @@ def _create_recorded_section(runner: ReportRunner, analysis: RecordedAnalysis, r
         _remove_blocks(root, {duplicate})
     if not tables or analysis.table_name != "table":
         tables += tabulate_result(analysis.title, result, analysis.table_name, analysis.table)
-    section = create_section(analysis.title, result, None, tables)
+    notes = omit_revealing_size(result, result.notes) if isinstance(result, Comparison) else None
+    section = create_section(analysis.title, result, None, tables, notes=notes)
     for figure in create_figures(analysis.figure_result, runner.figure_options | dict(analysis.figure_options)):
         _remove_blocks(root, set(_find_figure_duplicates(root, figure, result)))
-        section.blocks.append(figure)
+        section.blocks.insert(bool(result.findings), figure)  # after the headline
     topics = [topic for topic, texts in runner.methods.items() if result.methods in texts.values()]
     if methods := result.methods and (f"See “{topics[0]}” in the report’s methods." if topics else result.methods):
         section.blocks.append(Paragraph(methods, lead="Methods."))

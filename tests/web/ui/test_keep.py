@@ -13,7 +13,7 @@ import pytest
 from assocnet.config.settings_editing import remove_entry
 from assocnet.config.settings_file import read_entries
 from assocnet.web.ui.keeping.entries import format_entry_key
-from tests.helpers import run_cli, write_file
+from tests.helpers import run_cli, simulate_lists, write_file
 from tests.web.accessibility import check_accessibility
 from tests.web.ui.driver import open_client, open_page, wait_until_idle
 from tests.web.ui.test_build import SETTINGS, write_study
@@ -55,12 +55,12 @@ def test_analysis_is_added_once_under_unused_names(client):
         "results/report.html",
         "results/norms-b-sea.csv",
         "results/norms-b-sea-2.csv",
-        "results/compare-gender-themes-99-gender-male-gender-female.csv",
+        "results/compare-gender-99-themes-gender-male-gender-female.csv",
         "results/export.xlsx",
     ]
     assert SETTINGS_FILE.read_text().startswith(SETTINGS)
     assert "<b>sea" not in page
-    query = "by=gender&amp;themes=true&amp;permutations=99&amp;where=gender%3Dmale&amp;where=gender%3Dfemale&amp;run=1"
+    query = "by=gender&amp;permutations=99&amp;themes=true&amp;where=gender%3Dmale&amp;where=gender%3Dfemale&amp;run=1"
     assert f"/analyse/compare?{query}" in client.get("/keep").text
 
 
@@ -69,7 +69,7 @@ def test_analysis_is_added_once_under_unused_names(client):
     [
         ("norms", {"db": "other.db"}, "/keep", "does not record"),
         ("pairs", {"file": "../pairs.csv"}, "/keep", "outside"),
-        ("import", {"name": "a", "triples": "answers.csv"}, "/keep", "changes stored data"),
+        ("import", {"model": "a", "triples": "answers.csv"}, "/keep", "changes stored data"),
         ("query", {"query": "MATCH (w) RETURN w"}, "/keep", "every answer"),
         ("norms", [], "/keep", "JSON object"),
         ("norms", {}, "//localhost/keep", "return to"),
@@ -130,8 +130,10 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
     assert "Compare: by gender" in report
     assert "Differences by gender" not in report
     assert report.count("The tested sample, by gender") == 1
+    assert "withheld</td>" in report
+    assert not re.search(r"Used \d", report)
     assert "“Respondents” (small groups" in report
-    assert "“Norms: where gender=other” (it can’t" in report
+    assert "where gender=other” (it can’t" in report
     assert json.loads(Path("assocnet.record.json").read_text())["analyses"][0]["sections"]
     assert not re.search(r"withdrawn\.txt</td>\s*<td[^>]*>[0-9a-f]{8}", report)
     write_file(SETTINGS_FILE, remove_entry(SETTINGS_FILE.read_text(), 3))
@@ -141,6 +143,7 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
 
 @pytest.mark.slow
 def test_downloads_equal_the_outputs_of_run(client, tmp_path_factory, monkeypatch):
+    simulate_lists(40).query("position == 1").to_csv("answers.csv", index=False)  # without the slow themes
     add_analysis(client, "compare", COMPARISON)
     assert "save the report" in prepare_download(client, "docx")
     with client.get("/keep/outputs.zip") as response:
@@ -165,7 +168,7 @@ def test_downloads_equal_the_outputs_of_run(client, tmp_path_factory, monkeypatc
 @pytest.mark.slow
 def test_edited_output_and_impossible_figure_need_a_choice(client):
     add_analysis(client, "stimuli", {})
-    add_analysis(client, "cooccurrence", {"word": "sea", "min_count": 1000})
+    add_analysis(client, "salience", {"by": "gender", "min_group": 1000})
     run_entries()
     write_file("results/stimuli.csv", "mine")
     page = prepare_download(client, "zip")

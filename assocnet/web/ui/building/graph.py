@@ -93,6 +93,7 @@ def build_study_graph(study: Study, job: Job, overrides: Collection[str] = ()) -
     if result.summary["outcome"] == "built":
         warnings = [format_message(message, {}) for message in result.warnings]
         write_changed_text(_WARNINGS_PATH, json.dumps({str(result.summary["build_id"]): warnings}))
+        _WARNINGS_PATH.chmod(0o600)  # a warning can quote an input
 
 
 def read_build_warnings(build: dict[str, Any]) -> list[str]:
