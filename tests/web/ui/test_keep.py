@@ -1,5 +1,6 @@
 """The step Keep, and the report's sections on recorded analyses."""
 
+import hashlib
 import io
 import json
 import re
@@ -135,7 +136,8 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
     assert "“Respondents” (small groups" in report
     assert "where gender=other” (it can’t" in report
     assert json.loads(Path("assocnet.record.json").read_text())["analyses"][0]["sections"]
-    assert not re.search(r"withdrawn\.txt</td>\s*<td[^>]*>[0-9a-f]{8}", report)
+    assert hashlib.sha256(Path("answers.csv").read_bytes()).hexdigest() in report
+    assert hashlib.sha256(b"20\n").hexdigest() not in report
     write_file(SETTINGS_FILE, remove_entry(SETTINGS_FILE.read_text(), 3))
     assert run_entries() == {"report.html": "written", "people.csv": "same", "other.csv": "same"}
     assert "Differences by gender" in Path("report.html").read_text()
@@ -168,7 +170,7 @@ def test_downloads_equal_the_outputs_of_run(client, tmp_path_factory, monkeypatc
 @pytest.mark.slow
 def test_edited_output_and_impossible_figure_need_a_choice(client):
     add_analysis(client, "stimuli", {})
-    add_analysis(client, "salience", {"by": "gender", "min_group": 1000})
+    add_analysis(client, "zones", {"stimulus": "sea", "plot_font": "No such font"})
     run_entries()
     write_file("results/stimuli.csv", "mine")
     page = prepare_download(client, "zip")

@@ -47,7 +47,7 @@ def parse_arguments(study: Study, command: Command, text: str) -> dict[str, Any]
     return arguments
 
 
-def add_analysis(study: Study, edit: Edit, command: Command, arguments: Mapping[str, Any], has_figure: bool) -> None:
+def add_analysis(study: Study, edit: Edit, command: Command, arguments: Mapping[str, Any]) -> None:
     """Record an analysis and a report that shows it, unless they are recorded. The outputs get unused names."""
     plan = study.read_plan()
     arguments = {name: value for name, value in arguments.items() if name != "plot"}
@@ -63,9 +63,8 @@ def add_analysis(study: Study, edit: Edit, command: Command, arguments: Mapping[
         arguments[file_field.command_name] = outputs[0]
     else:
         # Where the analysis writes a .csv file of its own, that is the table.
-        has_figure = has_figure and "plot" in call.fields
+        has_figure = "plot" in call.fields
         outputs = _create_unused_names(study, plan, stem, [".csv", *[".pdf"] * has_figure, ".txt"])
-        arguments = arguments if has_figure else plain_arguments
     recording = Recording(command, arguments, outputs)
     if not recording.is_recorded(plan):
         recording.save_entry(edit.edit_settings)

@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO
 
 from assocnet.analyses.registry import ANALYSES
@@ -17,8 +18,9 @@ from assocnet.web.ui.study import Study
 
 def check_output_paths(study: Study, plan: Plan) -> None:
     """Raise InputError if a run would write outside the study's directory."""
-    for name in [plan.record_path, plan.state_path, *(name for item in plan.entries.values() for name in item.outputs)]:
-        study.resolve_path(name)
+    output_paths = [Path(name) for entry in plan.entries.values() for name in entry.outputs]
+    for path in [plan.record_path, plan.state_path, *output_paths]:
+        study.resolve_path(path)
 
 
 def run_entries(study: Study, job: Job, overwrite: bool) -> list[Row]:

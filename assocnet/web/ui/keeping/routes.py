@@ -73,7 +73,7 @@ def add_entry() -> Any:
     command = find_command(form.get("command", ""))
     arguments = parse_arguments(study, command, form.get("arguments", "{}"))
     with _edit_existing_settings() as edit:
-        add_analysis(study, edit, command, arguments, has_figure=form.get("has_figure") != "false")
+        add_analysis(study, edit, command, arguments)
     return flask.redirect(return_to, 303)
 
 
