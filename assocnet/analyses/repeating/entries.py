@@ -9,14 +9,16 @@ lazy import json
 from assocnet.analyses.calls.call import Call
 from assocnet.analyses.calls.catalogue import create_call, find_command
 from assocnet.analyses.calls.command import Command, raise_unknown_name
-from assocnet.analyses.loading.status import list_builds
+from assocnet.analyses.loading.status import get_status, list_builds
 from assocnet.analyses.options import MinGroup
+from assocnet.analyses.result import Result
 from assocnet.config.common import DEFAULT_CLOZE_STORE, MIN_GROUP
 from assocnet.config.figures import FigureOptions
 from assocnet.config.options import Field, as_list, create_field
 from assocnet.core.errors import AssocnetError, InputError
 from assocnet.core.files import expand_home, expand_pattern
 from assocnet.core.messages import OptionRef
+lazy from assocnet.core.tables import DataFrame
 
 type OutputKind = Literal["table", "figure", "text", "file"]  # a "file" is written by the analysis itself
 
@@ -62,6 +64,11 @@ class Entry:
     def is_report_section(self) -> bool:
         """Whether the result is a table or a figure, and not only a file that the analysis writes."""
         return not is_file_required(find_file_field(self.call.command))
+
+    def get_table(self, result: Result) -> DataFrame:
+        """Return the table of the call, without the columns that differ between two builds of one study."""
+        table = self.call.get_table(result)
+        return table.drop(columns=["build_id", "finished_at"]) if self.call.analysis is get_status else table
 
     def is_same_analysis(self, other: Entry) -> bool:
         """Return whether two entries differ only in their outputs, and in how they spell their arguments."""

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from assocnet.analyses.calls.formatting import format_command_line
-from assocnet.analyses.loading.status import get_status
 from assocnet.analyses.publishing.export_files import write_tables
 from assocnet.analyses.repeating.entries import Entry, find_file_field
 from assocnet.analyses.repeating.messages import omit_messages
@@ -87,9 +86,7 @@ def _write_outputs(entry: Entry, manager: SnapshotManager | None, paths: dict[st
 def _list_sheets(entry: Entry, result: Result) -> dict[str, pd.DataFrame]:
     """Return the entry's table, and the sheets that explain it in a workbook."""
     name = entry.call.table_name
-    table = entry.call.get_table(result)
-    if entry.call.analysis is get_status:
-        table = table.drop(columns=["build_id", "finished_at"])
+    table = entry.get_table(result)
     meanings = [item for item in result.describe_columns(name).items() if item[0] in table]
     sheets = {name: table, "codebook": pd.DataFrame(meanings, columns=["column", "meaning"])}
     return sheets | ({"notes": pd.DataFrame({"note": result.notes})} if result.notes else {})

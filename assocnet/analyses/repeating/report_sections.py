@@ -51,7 +51,7 @@ def compute_recorded_analysis(
     try:
         with call.open_source(manager) as source:
             result = call.compute_result(source, min_group)
-            table = call.get_table(result)
+            table = entry.get_table(result)
             figure_result = call.get_figure_result(result, source)._get_file_result(min_group)
     except InputError:  # its message can have the size of a small group
         return OmittedAnalysis(title, "it can’t be computed from the answers that the report may show")

@@ -117,6 +117,7 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
         '[[analysis]]\ncommand = "respondents"\nmin_group = 0\noutput = "people.csv"\n'
         '[[analysis]]\ncommand = "norms"\nwhere = "gender=other"\nmin_group = 0\noutput = "other.csv"\n'
         '[[analysis]]\ncommand = "compare"\nby = "gender"\noutput = "gender.csv"\n'
+        '[[analysis]]\ncommand = "status"\noutput = "status.csv"\n'
     )
     genders = ["other", *["female", "male"] * 10]
     rows = [
@@ -131,6 +132,7 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
     assert "Compare: by gender" in report
     assert "Differences by gender" not in report
     assert report.count("The tested sample, by gender") == 1
+    assert "Finished at" not in report
     assert "withheld</td>" in report
     assert not re.search(r"Used \d", report)
     assert "“Respondents” (small groups" in report
@@ -139,7 +141,7 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
     assert hashlib.sha256(Path("answers.csv").read_bytes()).hexdigest() in report
     assert hashlib.sha256(b"20\n").hexdigest() not in report
     write_file(SETTINGS_FILE, remove_entry(SETTINGS_FILE.read_text(), 3))
-    assert run_entries() == {"report.html": "written", "people.csv": "same", "other.csv": "same"}
+    assert run_entries() == {"report.html": "written", "people.csv": "same", "other.csv": "same", "status.csv": "same"}
     assert "Differences by gender" in Path("report.html").read_text()
 
 
