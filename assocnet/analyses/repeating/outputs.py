@@ -2,22 +2,24 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from assocnet.analyses.calls.formatting import format_command_line
-from assocnet.analyses.loading.status import get_status
 from assocnet.analyses.publishing.export_files import write_tables
 from assocnet.analyses.repeating.entries import Entry, find_file_field
 from assocnet.analyses.repeating.messages import omit_messages
 from assocnet.analyses.repeating.record import remove_directories
+from assocnet.analyses.repeating.report_sections import compute_recorded_analysis
+from assocnet.analyses.report.recorded import include_recorded_analyses
 from assocnet.analyses.result import Result
 from assocnet.analyses.snapshot import SnapshotManager
 from assocnet.config.figures import FigureOptions
 from assocnet.config.options import as_list
-from assocnet.core.errors import AssocnetError
+from assocnet.core.errors import AssocnetError, InputError
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]~$]|\b_|_\b|<(?=[\w/!?])|&(?=#?\w+;)|^[#>+-]|(?<=^\d)\.(?= )")
 _SAMPLE_KEYS = ("selection", "respondents", "answers", "withheld_cells")
@@ -30,14 +32,21 @@ class StagedEntry(NamedTuple):
     description: dict[str, Any]
 
 
-def stage_entry(entry: Entry, manager: SnapshotManager | None, staging_directory: Path) -> StagedEntry:
-    """Write each output into a subdirectory of its own. An analysis may add files there, such as one for each list."""
+def stage_entry(
+    entry: Entry, manager: SnapshotManager | None, staging_directory: Path, section_entries: Sequence[Entry] = ()
+) -> StagedEntry:
+    """Write each output into a subdirectory of its own. An analysis may add files there, such as one for each list.
+
+    If `entry` is a report, it has a section for each of `section_entries`.
+    """
     paths = {name: staging_directory / str(index) / Path(name).name for index, name in enumerate(entry.outputs)}
     for path in paths.values():
         path.parent.mkdir()
     build_id = manager.snapshot.build["id"] if manager else None
     with omit_messages("assocnet.analyses", logging.WARNING):  # they would name the staging directory
-        result = _write_outputs(entry, manager, paths)
+        analyses = [compute_recorded_analysis(item, manager, entry.min_group) for item in section_entries]
+        with include_recorded_analyses(analyses):
+            result = _write_outputs(entry, manager, paths)
     if manager and manager.snapshot.build["id"] != build_id:
         raise AssocnetError("The graph was rebuilt during the analysis. Run it again.")
     files = {
@@ -64,7 +73,10 @@ def _write_outputs(entry: Entry, manager: SnapshotManager | None, paths: dict[st
             if kind == "table":
                 write_tables(paths[name], _list_sheets(entry, result))
             elif kind == "figure":
-                call.save_figure(result, source, paths[name])
+                try:
+                    call.save_figure(result, source, paths[name])
+                except InputError as error:
+                    raise InputError(t"The figure {name} can't be drawn. {error.message}") from None
             elif kind == "text":
                 text = _format_text(entry, result, is_markdown=paths[name].suffix.lower() == ".md")
                 paths[name].write_text(text, encoding="utf-8", newline="")
@@ -74,9 +86,7 @@ def _write_outputs(entry: Entry, manager: SnapshotManager | None, paths: dict[st
 def _list_sheets(entry: Entry, result: Result) -> dict[str, pd.DataFrame]:
     """Return the entry's table, and the sheets that explain it in a workbook."""
     name = entry.call.table_name
-    table = entry.call.get_table(result)
-    if entry.call.analysis is get_status:
-        table = table.drop(columns=["build_id", "finished_at"])
+    table = entry.get_table(result)
     meanings = [item for item in result.describe_columns(name).items() if item[0] in table]
     sheets = {name: table, "codebook": pd.DataFrame(meanings, columns=["column", "meaning"])}
     return sheets | ({"notes": pd.DataFrame({"note": result.notes})} if result.notes else {})
