@@ -35,6 +35,7 @@ LIBRARIES = (
     "scipy",
     "simplemma",
 )
+_HALF_LENGTH = 32  # of a fingerprint, in hexadecimal digits
 _VERSION_FIELD = re.compile(r"^Version: (\S+)", re.MULTILINE)
 
 
@@ -91,8 +92,19 @@ def compute_fingerprint(provenance: Provenance, settings: BuildSettings) -> str:
     """Hash `provenance`, `settings` and the package's source code."""
     if not all(item["sha256"] for item in provenance.inputs):
         return secrets.token_hex(32)  # a DataFrame has no checksum, so it always counts as changed
-    parts = [json.dumps(provenance), json.dumps(settings.to_dict()), *_hash_source_files()]
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+    values = settings.to_dict()
+    other_files = [item for item in provenance.setting_files if item["setting"] != "theme_table"]
+    other_parts = [provenance._replace(setting_files=other_files), values | {"theme_table": None}, _hash_source_files()]
+    # The first half ignores the theme table.
+    return "".join(
+        hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:_HALF_LENGTH]
+        for parts in (other_parts, [provenance, values])
+    )
+
+
+def is_same_apart_from_themes(first_fingerprint: str, second_fingerprint: str) -> bool:
+    """Return whether two builds differ at most in their theme table."""
+    return first_fingerprint[:_HALF_LENGTH] == second_fingerprint[:_HALF_LENGTH]
 
 
 @functools.cache

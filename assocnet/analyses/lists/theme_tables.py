@@ -95,6 +95,18 @@ def tabulate_themes(context: AnalysisContext, stimulus: str | None, text_model: 
     return _add_unassigned(context, table)
 
 
+def find_default_themes(context: AnalysisContext, stimulus: int, keeps_edited: bool) -> pd.DataFrame:
+    """Return the themes that a stimulus has without a theme table, or with that of the build if `keeps_edited`."""
+    stored = _get_stored_themes(context.snapshot)
+    stored = stored[stored["stimulus"] == stimulus]
+    is_edited = (stored["source"] == "table").any()
+    if len(stored) and (keeps_edited if is_edited else has_corrected_themes(context.settings)):
+        return stored
+    if not has_lists(context):
+        return stored[:0]
+    return _compute_themes(context, None, context.settings["seed"], np.array([stimulus]), stored[:0])
+
+
 def find_theme_sources(
     context: AnalysisContext, table: pd.DataFrame, text_model: str | None, seed: int
 ) -> ThemeSources:
@@ -109,7 +121,7 @@ def find_theme_sources(
         table_name=Path(path).name if path else None,
         text_model=text_model and format_model_name(text_model),
         valence_names=[*dict.fromkeys(map(get_property_label, valence_names))],
-        has_lists=text_model is None or _has_lists(context),
+        has_lists=text_model is None or has_lists(context),
         seed=seed,
     )
 
@@ -144,15 +156,15 @@ def _select_stimuli(context: AnalysisContext, stimulus: str | None) -> np.ndarra
 def _compute_themes(
     context: AnalysisContext, text_model: str | None, seed: int, stimuli: np.ndarray, edited: pd.DataFrame
 ) -> pd.DataFrame:
-    answers = _list_answers(context)
-    if text_model is None and not _has_lists(context):
+    answers = list_valence_answers(context)
+    if text_model is None and not has_lists(context):
         stimuli = np.intersect1d(stimuli, edited["stimulus"])
     encode = None if text_model is None else functools.partial(encode_texts, text_model)
     answers = answers[answers["stimulus"].isin(stimuli)]
     return discovery.tabulate_themes(answers, context.snapshot.words, seed, encode, edited)
 
 
-def _list_answers(context: AnalysisContext) -> pd.DataFrame:
+def list_valence_answers(context: AnalysisContext) -> pd.DataFrame:
     """Return the selected answers with their `valence`, from the study's ratings and word properties."""
     snapshot = context.snapshot
     if snapshot.is_aggregated:
@@ -184,7 +196,7 @@ def _read_stored_themes(snapshot: Snapshot) -> pd.DataFrame:
     return table.astype(discovery.COLUMN_TYPES)
 
 
-def _has_lists(context: AnalysisContext) -> bool:
+def has_lists(context: AnalysisContext) -> bool:
     return not context.snapshot.is_aggregated and has_multiple_answers(context.get_responses())
 
 
@@ -192,7 +204,7 @@ def _create_no_themes_error(context: AnalysisContext, text_model: str | None) ->
     if text_model is not None:
         return InsufficientDataError("Themes can't be found: there are too few different reactions.")
     reason = "from one answer a person, or without respondent ids"
-    if _has_lists(context):
+    if has_lists(context):
         reason = "because the lists hold no evidence of them: no group of reactions replicates better than by chance"
     return InsufficientDataError(
         t"Themes can't be found {reason}. A text model can group the reactions instead. To use one, pass "

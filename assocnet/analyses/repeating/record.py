@@ -50,9 +50,10 @@ def read_record(path: Path) -> Record:
     raise InputError(f"{path} has the format {version} of a newer assocnet. Upgrade assocnet.")
 
 
-def format_record(graph: Record | None, analyses: Sequence[Record]) -> str:
-    """Return the text of a record with the current versions."""
+def format_record(graph: Record | None, analyses: Sequence[Record], theme_edits: Record | None) -> str:
+    """Return the text of a record with the current versions. It omits `theme_edits` if there are none."""
     record = {"format_version": FORMAT_VERSION, "versions": list_versions(), "graph": graph, "analyses": analyses}
+    record |= {"theme_edits": theme_edits} if theme_edits else {}
     return json.dumps(record, ensure_ascii=False, indent=2, default=str) + "\n"
 
 
@@ -71,6 +72,16 @@ def list_versions() -> dict[str, str]:
 def list_output_checksums(analyses: Sequence[Record]) -> dict[str, str]:
     """Return the checksum of each file that a run wrote."""
     return {name: checksum for analysis in analyses for name, checksum in analysis["outputs"].items()}
+
+
+def has_written_comparison(record: Record) -> bool:
+    """Return whether a run wrote a result of groups or of a selection. A report chooses groups by default."""
+    return any(
+        item["command"] in ("compare", "report", "agreement")
+        or any(item.get(part, {}).get(name) for part in ("arguments", "parameters") for name in ("by", "where"))
+        for item in record["analyses"]
+        if item["outputs"]
+    )
 
 
 def compute_file_checksum(path: Path) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any
 lazy import shutil
 lazy import tempfile
 
+from assocnet.analyses.coding.log import read_events, summarize_edits
 from assocnet.analyses.repeating.entries import Entry, format_entry_error
 from assocnet.analyses.repeating.graphs import (
     build_temporary_graph,
@@ -74,6 +75,7 @@ class _Run:
         self.plan = plan
         self.record = read_record(plan.record_path)
         self.graph: Record | None = self.record["graph"]
+        self._theme_edits = summarize_edits(read_events(plan.directory))
         with chdir(plan.directory):
             self.requests = {number: describe_request(entry) for number, entry in plan.entries.items()}
         self._checksums = list_output_checksums(self.record["analyses"])
@@ -133,14 +135,14 @@ class _Run:
 
     def _read_state(self, fingerprint: str) -> object:
         uses_graph = self._reads_graph or self.plan.has_inputs
-        return fingerprint, list_versions(), uses_graph and read_graph_version(self.plan.address)
+        return fingerprint, list_versions(), self._theme_edits, uses_graph and read_graph_version(self.plan.address)
 
     def _hash_state(self, state: object) -> str:
         """Tie the record to what it can't hold: the excluded ids, the source code, and this copy of the graph."""
         return hashlib.sha256(json.dumps([state, compute_file_checksum(self.plan.record_path)]).encode()).hexdigest()
 
     def _save_record(self, analyses: Mapping[int, Record], state: object) -> None:
-        write_changed_text(self.plan.record_path, format_record(self.graph, [*analyses.values()]))
+        write_changed_text(self.plan.record_path, format_record(self.graph, [*analyses.values()], self._theme_edits))
         write_changed_text(self.plan.state_path, self._hash_state(state))
 
     def _find_previous_analysis(self, number: int, is_reusable: bool) -> Record:

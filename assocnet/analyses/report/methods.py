@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from assocnet.analyses.coding.log import describe_build_edits
 from assocnet.analyses.docstrings import list_cited_references
 from assocnet.analyses.prose.phrases import format_model_name
 from assocnet.analyses.report.preparation import describe_preparation, tabulate_settings
@@ -27,6 +28,8 @@ def create_method_sections(runner: ReportRunner) -> list[Section]:
     for topic, texts in runner.methods.items():
         section.blocks += merge_methods(topic, texts)
         section.blocks += filter(None, [runner.method_tables.get(topic)])
+    if text := describe_build_edits(context.snapshot.build):
+        section.blocks.append(Paragraph(text, lead="Editing of themes."))
     if len({name.partition(" by ")[2] for name in runner.methods.get("Group differences", ())}) > 1:
         text = "The attributes were tested separately, and the p-values are not corrected for their number."
         section.blocks.append(Paragraph(text, lead="Several attributes."))

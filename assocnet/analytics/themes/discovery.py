@@ -73,7 +73,7 @@ def tabulate_themes(
 def _tabulate_stimulus(
     answers: pd.DataFrame, words: pd.Index, seed: int, vectors: pd.DataFrame | None, assigned: pd.DataFrame | None
 ) -> pd.DataFrame | None:
-    table, lists = _index_reactions(answers, words, seed)
+    table, lists = index_reactions(answers, words, seed)
     nodes = table.groupby("node").agg(
         reaction=("reaction", "first"), text=("text", "first"), count=("count", "sum"), polarity=("polarity", "sum")
     )
@@ -101,15 +101,17 @@ def _tabulate_stimulus(
     if table.empty:
         return None
     table = _describe_reactions(table, lists, model, estimator, frequent_count)
-    themes = table.groupby("theme")
+    shares = table.groupby("theme")["count"].transform("sum") / len(answers)
+    return table.assign(label=complete_labels(table), share=shares).sort_values("theme", kind="stable")
+
+
+def complete_labels(table: pd.DataFrame) -> pd.Series:
+    """Return `label`, generated where it is empty. `table` has rows of `index_reactions` with `theme` and `label`."""
     generated_labels = table.drop_duplicates(["theme", "node"]).groupby("theme")["text"].agg(_create_label)
-    return table.assign(
-        label=table["label"].where(table["label"] != "", table["theme"].map(generated_labels)),
-        share=themes["count"].transform("sum") / len(answers),
-    ).sort_values("theme", kind="stable")
+    return table["label"].where(table["label"] != "", table["theme"].map(generated_labels))
 
 
-def _index_reactions(answers: pd.DataFrame, words: pd.Index, seed: int) -> tuple[pd.DataFrame, AnswerLists]:
+def index_reactions(answers: pd.DataFrame, words: pd.Index, seed: int) -> tuple[pd.DataFrame, AnswerLists]:
     """Return `reaction`, `text`, `count`, `polarity` and `node` by descending count, and the lists of nodes.
 
     A word and its plural are one node. The nodes are numbered by descending count.

@@ -97,7 +97,11 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def read_sheets(path: Path, options: ReadOptions) -> list[Sheet]:
     """Return the non-empty sheets of a file in any supported format. Raise InputError if there is none."""
-    data = read_bytes(path)
+    return parse_file_content(path, read_bytes(path), options)
+
+
+def parse_file_content(path: Path, data: bytes, options: ReadOptions) -> list[Sheet]:
+    """Like `read_sheets`, for the decompressed `data` of a file that need not exist."""
     parse = _parse_zip if data.startswith(_ZIP_SIGNATURE) else _parse_sheets
     sheets = parse(str(path), data, options)
     if not sheets:

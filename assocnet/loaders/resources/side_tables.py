@@ -27,8 +27,24 @@ def read_table(
 
     `required` and `optional` map a role to its space-separated header names. An absent optional column is empty.
     """
-    sheet = read_side_sheets(path, study_encoding)[0]
-    names_by_role = required | (optional or {})
+    return tabulate_roles(path, read_side_sheets(path, study_encoding)[0], required, optional or {})
+
+
+def tabulate_roles(path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str]) -> pd.DataFrame:
+    """Like `read_table`, for the `sheet` of `path`."""
+    header_index, column_indices = find_role_columns(path, sheet, required, optional)
+    start_row = header_index + 1
+    columns = {
+        role: "" if index is None else _read_cells(sheet, index, start_row) for role, index in column_indices.items()
+    }
+    return pd.DataFrame(columns | {"line": sheet.lines[start_row:]})
+
+
+def find_role_columns(
+    path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str]
+) -> tuple[int, dict[str, int | None]]:
+    """Return the index of the header's row, and that of each role's column."""
+    names_by_role = required | optional
     for header in list_header_candidates(sheet):
         column_indices = {
             role: next(
@@ -37,12 +53,7 @@ def read_table(
             for role, names in names_by_role.items()
         }
         if all(column_indices[role] is not None for role in required):
-            start_row = header.row_index + 1
-            columns = {
-                role: "" if index is None else _read_cells(sheet, index, start_row)
-                for role, index in column_indices.items()
-            }
-            return pd.DataFrame(columns | {"line": sheet.lines[start_row:]})
+            return header.row_index, column_indices
     raise InputError(f"{path} needs a header with the columns {' and '.join(required)}.")
 
 

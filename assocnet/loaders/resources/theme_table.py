@@ -1,7 +1,9 @@
 """A table of themes that a user has edited."""
 
 import unicodedata
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,8 +15,8 @@ from assocnet.core.spreadsheets import unescape_formula
 from assocnet.core.text import normalise_text
 from assocnet.loaders.resources.side_tables import read_table
 
-_REQUIRED_COLUMNS = {"reaction": "reaction word response"}
-_OPTIONAL_COLUMNS = {"stimulus": "stimulus cue", "theme": "theme", "label": "label"}
+REQUIRED_COLUMNS = {"reaction": "reaction word response"}
+OPTIONAL_COLUMNS = {"stimulus": "stimulus cue", "theme": "theme", "label": "label"}
 _GENERATED_LABEL_LENGTH = 3  # in reactions
 _MAX_THEME_NUMBER = 10**9
 
@@ -25,21 +27,35 @@ def read_theme_table(path: Path, counts: Counts, options: ReadOptions) -> tuple[
     The column `theme` decides a reaction's theme, or `label` if there is no such column. A label is empty if the file
     gives its theme none. A table without stimuli applies to each stimulus. UNASSIGNED_LABEL counts as an empty cell.
     """
-    table = read_table(path, _REQUIRED_COLUMNS, _OPTIONAL_COLUMNS, options.encoding)
-    for name in ("stimulus", "reaction", "theme", "label"):
-        table[name] = [
-            " ".join(unescape_formula(unicodedata.normalize("NFC", text)).split()) for text in table[name].fillna("")
-        ]
-    for name in ("theme", "label"):  # an unassigned reaction keeps this label when a user types its theme's number
-        table[name] = table[name].mask(table[name].str.casefold() == UNASSIGNED_LABEL, "")
-    if not table["theme"].any():
-        table["theme"] = table["label"]
-    table = table[(table["reaction"] != "") & (table["theme"] != "")]
+    table = select_assigned_rows(clean_cells(read_table(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS, options.encoding)))
     if table.empty:
         raise InputError(f"{path} gives no reaction a theme. It needs values in a column `theme` or `label`.")
     table, notes = _encode_pairs(path, table, counts, options.language)
-    tables = [_resolve_themes(path, rows, counts.words, notes) for _, rows in table.groupby("stimulus")]
+    tables = [resolve_themes(path, rows, counts.words, notes) for _, rows in table.groupby("stimulus")]
     return pd.concat(tables, ignore_index=True)[["stimulus", "reaction", "theme", "label"]], list(dict.fromkeys(notes))
+
+
+def clean_cell(text: str) -> str:
+    """Return a cell as it is read: unescaped, in NFC, and with single spaces."""
+    return " ".join(unescape_formula(unicodedata.normalize("NFC", text)).split())
+
+
+def clean_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """Return all rows of a table of roles, with each cell as it is read."""
+    names = [*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS]
+    table = table.assign(
+        **{name: pd.array([*map(clean_cell, table[name].fillna("").tolist())], "str") for name in names}
+    )
+    for name in ("theme", "label"):  # an unassigned reaction keeps this label when a user types its theme's number
+        table[name] = table[name].mask(table[name].str.casefold() == UNASSIGNED_LABEL, "")
+    return table
+
+
+def select_assigned_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of a result of `clean_cells` that give a reaction a theme."""
+    if not table["theme"].any():
+        table = table.assign(theme=table["label"])
+    return table[(table["reaction"] != "") & (table["theme"] != "")]
 
 
 def _encode_pairs(
@@ -60,13 +76,16 @@ def _encode_pairs(
     return encoded, [f"{path}: ignored the pairs that do not occur in the study: {examples}."] if len(unknown) else []
 
 
-def _resolve_themes(path: Path, rows: pd.DataFrame, words: pd.Index, notes: list[str]) -> pd.DataFrame:
+def resolve_themes(path: Path, rows: pd.DataFrame, words: pd.Index, notes: list[str]) -> pd.DataFrame:
     """Give each theme of one stimulus a number and one label, and merge the themes that have the same label."""
     numbers = {text: parse_count(text) for text in rows["theme"].unique()}
     theme_numbers = rows["theme"].map(numbers).astype(float)
     is_named = ~(theme_numbers <= _MAX_THEME_NUMBER)
     rows = rows.assign(label=rows["theme"].where(is_named, rows["label"]))  # a name in place of a number is a label
-    rows["label"] = rows.groupby(rows["label"].str.casefold())["label"].transform(lambda texts: texts.mode().iloc[0])
+    label_counts = Counter(rows["label"].tolist())
+    labels = sorted(label_counts, key=lambda label: (-label_counts[label], label), reverse=True)
+    spellings = {label.casefold(): label for label in labels}  # the most frequent spelling is the last
+    rows["label"] = rows["label"].map({label: spellings[label.casefold()] for label in labels})
     theme_numbers = theme_numbers.mask(is_named)
     name_indices = rows["label"].where(is_named).factorize(sort=True)[0]
     rows["theme"] = theme_numbers.fillna(pd.Series(name_indices + 1 + theme_numbers.fillna(0).max(), rows.index))
@@ -94,18 +113,21 @@ def _choose_labels(path: Path, rows: pd.DataFrame, words: pd.Index) -> dict[floa
     candidates = rows.groupby(["theme", "label"], as_index=False).agg(size=("line", "size"), line=("line", "min"))
     candidates = candidates.sort_values("size", ascending=False, kind="stable")
     candidates["is_owner"] = ~candidates.duplicated("label")
+    groups: dict[float, list[Any]] = {}
+    for row in candidates.itertuples():
+        groups.setdefault(row.theme, []).append(row)
     labels = {}
-    for theme, group in candidates.groupby("theme"):
-        typed = group[[not _is_generated(label, words) for label in group["label"]]]
-        owned_typed = typed[typed["is_owner"]]
+    for theme, group in sorted(groups.items()):
+        typed = [row for row in group if not _is_generated(row.label, words)]
+        owned_typed = [row for row in typed if row.is_owner]
         if len(owned_typed) > 1:
-            first, second = owned_typed.head(2).itertuples()
+            first, second = owned_typed[:2]
             raise InputError(
                 f"{path}, lines {first.line} and {second.line}: theme {theme:.0f} has the labels {first.label!r} and "
                 f"{second.label!r}. Keep one, or give the rows different numbers in the column `theme`."
             )
-        if choices := [*owned_typed["label"], *group.loc[group["is_owner"], "label"], *typed["label"]]:
-            labels[theme] = choices[0]
+        if choices := [*owned_typed, *(row for row in group if row.is_owner), *typed]:
+            labels[theme] = choices[0].label
     return labels
 
 

@@ -1,0 +1,205 @@
+"""A theme table that can be rewritten for one stimulus, with its other rows, its columns and its separator intact."""
+
+import codecs
+import csv
+import functools
+import io
+from collections.abc import Container, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from assocnet.config.reading import ReadOptions
+from assocnet.core.numbers.parsing import parse_count, parse_decimal
+from assocnet.core.responses import Counts
+from assocnet.core.spreadsheets import escape_formula
+from assocnet.core.text import normalise_text
+from assocnet.loaders.formats.decoding import select_side_encoding
+from assocnet.loaders.formats.files import parse_file_content
+from assocnet.loaders.resources.side_tables import find_role_columns, tabulate_roles
+from assocnet.loaders.resources.theme_table import (
+    OPTIONAL_COLUMNS,
+    REQUIRED_COLUMNS,
+    clean_cells,
+    resolve_themes,
+    select_assigned_rows,
+)
+
+EMPTY_CONTENT = codecs.BOM_UTF8 + b"stimulus,theme,label,reaction\n"  # Excel needs the mark to recognise UTF-8
+
+
+class ThemeTable:
+    """The content of a theme table, as a build reads it. `encoding` and `language` are the study's settings."""
+
+    def __init__(self, path: Path, content: bytes, encoding: str | None, language: str | None) -> None:
+        self.path = path
+        self.content = content
+        self._language = language
+        options = ReadOptions(encoding=encoding and select_side_encoding(content, encoding))
+        self._sheet = parse_file_content(path, content, options)[0]
+        self._header_index, self._columns = find_role_columns(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
+        cells = clean_cells(tabulate_roles(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS))
+        for name in ("stimulus", "reaction"):
+            cells[name] = pd.array([normalise_text(text, language) for text in cells[name].tolist()], "str")
+        self._cells = cells
+        self._assigned = select_assigned_rows(cells)
+        self._is_shared = bool(len(self._assigned)) and not self._assigned["stimulus"].any()
+        self._resolved: dict[tuple[str, tuple[str, ...]], pd.DataFrame] = {}
+
+    @property
+    def is_delimited(self) -> bool:
+        return self._sheet.metadata.get("format") == "text"
+
+    @property
+    def has_rows(self) -> bool:
+        return len(self._sheet.cells) > 1
+
+    def has_assignment(self, counts: Counts) -> bool:
+        """Return whether a build would find a pair with a theme. It refuses a table without any."""
+        stimuli, reactions = (counts.words.get_indexer(self._assigned[name]) for name in ("stimulus", "reaction"))
+        if self._is_shared:
+            return bool(counts.frequency[reactions[reactions >= 0]].any())
+        return any(min(pair) >= 0 and counts.matrix[pair] for pair in zip(stimuli, reactions, strict=True))
+
+    def resolve_stimulus(self, stimulus: str, reactions: Container[str], words: pd.Index) -> pd.DataFrame:
+        """Return `text`, `theme` and `label` of those `reactions` that have a theme. A label can be empty."""
+        rows = self._assigned if self._is_shared else self._assigned[self._assigned["stimulus"] == stimulus]
+        rows = rows.loc[[text in reactions for text in rows["reaction"].tolist()]]
+        if (key := (stimulus, tuple(rows["reaction"].tolist()))) not in self._resolved:
+            rows = rows.assign(text=rows["reaction"], reaction=words.get_indexer(rows["reaction"]))
+            self._resolved[key] = resolve_themes(self.path, rows, words, []) if len(rows) else rows
+        return self._resolved[key]
+
+    def replace_stimulus(
+        self,
+        stimulus: str,
+        themes: Mapping[str, str],
+        numbers: Mapping[str, int],
+        new_names: Mapping[str, str],
+        counts: Counts,
+    ) -> bytes:
+        """Return the content in which each reaction of `themes` has that theme, or none for an empty name.
+
+        A theme keeps its number in `numbers`. The rows of other reactions, which the study lacks, follow `new_names`.
+        """
+        grid = _Grid(self._list_rows(), self._header_index, self._columns)
+        records = self._cells[["stimulus", "reaction", "theme", "label"]].to_numpy().tolist()
+        if self._is_shared:
+            records = _expand_rows(grid, records, stimulus, counts)
+        name_role = self._select_name_role(set(themes.values()))
+        if not name_role and not self._cells["theme"].any():  # the column `theme` will decide in all rows
+            for row, (*_, label) in zip(grid.body, records, strict=True):
+                grid.set_cell(row, "theme", label)
+        used_numbers = [parse_count(theme) or 0 for other, _, theme, _ in records if other == stimulus]
+        next_number = int(max([0, *numbers.values(), *used_numbers])) + 1
+        numbers = {new_names[name]: numbers[name] for name in new_names if name in numbers} | dict(numbers)
+        for name in dict.fromkeys([*themes.values(), *new_names.values()]):
+            if name and name not in numbers:
+                numbers[name] = next_number
+                next_number += 1
+
+        def set_theme(row: list[str], name: str) -> None:
+            grid.set_cell(row, name_role or "label", name)
+            if not name_role:
+                grid.set_cell(row, "theme", str(numbers.get(name, "")))
+
+        body = []
+        missing = dict.fromkeys(reaction for reaction, name in themes.items() if name)
+        for row, (other, reaction, theme, label) in zip(grid.body, records, strict=True):
+            if other == stimulus and reaction in themes:
+                missing.pop(reaction, None)
+                if themes[reaction] or theme or label:
+                    set_theme(row, themes[reaction])
+                    if not themes[reaction] and not grid.has_other_cells(row):
+                        continue
+            elif other == stimulus and (name := new_names.get(label) or new_names.get(theme)):
+                set_theme(row, name)
+            body.append(row)
+        for reaction in sorted(missing, key=lambda reaction: numbers[themes[reaction]]):
+            body.append(row := [])
+            grid.set_cell(row, "stimulus", stimulus)
+            grid.set_cell(row, "reaction", reaction)
+            set_theme(row, themes[reaction])
+        return self._format_rows([*grid.titles, *(grid.pad_row(row) for row in [grid.header, *body])])
+
+    def _select_name_role(self, names: set[str]) -> str | None:
+        """Return the one column in which the table names its themes, if no name would be read as a number there."""
+        roles = [role for role in ("theme", "label") if self._cells[role].any()]
+        if len(roles) == 1 and all(parse_count(name) is None for name in {*names, *self._cells[roles[0]].unique()}):
+            return roles[0]
+        return None
+
+    def _list_rows(self) -> list[list[str]]:
+        columns = [column.to_pylist() for column in self._sheet.cells.columns]
+        rows = [[cell for cell in row if cell is not None] for row in zip(*columns, strict=True)]
+        if self.is_delimited:
+            return rows
+        # A workbook's text can start with `=`, which would be a formula in delimited text.
+        return [[str(escape_formula(cell)) if parse_decimal(cell) is None else cell for cell in row] for row in rows]
+
+    def _format_rows(self, rows: list[list[str]]) -> bytes:
+        """Return UTF-8. As in `write_csv`, all cells are quoted if one has a delimiter that a spreadsheet may use."""
+        separator = self._sheet.metadata.get("separator", ",")
+        all_cells = "".join(map("".join, rows))
+        needs_quotes = any(character in all_cells for character in ";\t\r")
+        text = io.StringIO()
+        csv.writer(
+            text,
+            delimiter=separator,
+            lineterminator="\r\n" if self.is_delimited and b"\r\n" in self.content else "\n",
+            quoting=csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL,
+        ).writerows(rows)
+        is_plain = self._sheet.metadata.get("encoding") in ("utf-8", "ascii")
+        return text.getvalue().encode(
+            "utf-8" if is_plain and not self.content.startswith(codecs.BOM_UTF8) else "utf-8-sig"
+        )
+
+
+@functools.lru_cache(4)
+def parse_theme_table(path: Path, content: bytes, encoding: str | None, language: str | None) -> ThemeTable:
+    """Return a cached `ThemeTable`."""
+    return ThemeTable(path, content, encoding, language)
+
+
+class _Grid:
+    """The raw cells of a table. A role's column is added when it first gets a value."""
+
+    def __init__(self, rows: list[list[str]], header_index: int, columns: Mapping[str, int | None]) -> None:
+        self.titles = rows[:header_index]
+        self.header = rows[header_index]
+        self.body = rows[header_index + 1 :]
+        self._width = max(map(len, rows[header_index:]))
+        self._columns = {role: index for role, index in columns.items() if index is not None}
+        if header_index == 0 and len(self.header) < self._width and len(set(map(len, self.body))) == 1:
+            self.header.insert(0, "")  # R omits the header of its row names
+
+    def pad_row(self, row: list[str]) -> list[str]:
+        row += [""] * (self._width - len(row))
+        return row
+
+    def set_cell(self, row: list[str], role: str, text: str) -> None:
+        if role not in self._columns:
+            if not text:
+                return
+            self._columns[role] = self._width
+            self.pad_row(self.header).append(role)
+            self._width += 1
+        self.pad_row(row)[self._columns[role]] = str(escape_formula(text))
+
+    def has_other_cells(self, row: list[str]) -> bool:
+        return any(cell for index, cell in enumerate(row) if index not in self._columns.values())
+
+
+def _expand_rows(grid: _Grid, records: list[list[str]], default_stimulus: str, counts: Counts) -> list[list[str]]:
+    """Repeat each row of a table without stimuli for each stimulus that has its reaction, and return their records."""
+    matrix = counts.matrix.tocsc()
+    codes = counts.words.get_indexer([record[1] for record in records])
+    rows, expanded = [], []
+    for row, record, code in zip(grid.body, records, codes, strict=True):
+        stimuli = counts.words[matrix.indices[matrix.indptr[code] : matrix.indptr[code + 1]]] if code >= 0 else []
+        for stimulus in list(stimuli) or [default_stimulus]:
+            rows.append(list(row))
+            grid.set_cell(rows[-1], "stimulus", stimulus)
+            expanded.append([stimulus, *record[1:]])
+    grid.body = rows
+    return expanded
