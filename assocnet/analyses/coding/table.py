@@ -21,6 +21,7 @@ from assocnet.loaders.resources.theme_table import (
     OPTIONAL_COLUMNS,
     REQUIRED_COLUMNS,
     clean_cells,
+    convert_cells,
     resolve_themes,
     select_assigned_rows,
 )
@@ -34,13 +35,12 @@ class ThemeTable:
     def __init__(self, path: Path, content: bytes, encoding: str | None, language: str | None) -> None:
         self.path = path
         self.content = content
-        self._language = language
         options = ReadOptions(encoding=encoding and select_side_encoding(content, encoding))
         self._sheet = parse_file_content(path, content, options)[0]
         self._header_index, self._columns = find_role_columns(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
         cells = clean_cells(tabulate_roles(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS))
         for name in ("stimulus", "reaction"):
-            cells[name] = pd.array([normalise_text(text, language) for text in cells[name].tolist()], "str")
+            cells[name] = convert_cells(cells[name], lambda text: normalise_text(text, language))
         self._cells = cells
         self._assigned = select_assigned_rows(cells)
         self._is_shared = bool(len(self._assigned)) and not self._assigned["stimulus"].any()
@@ -90,7 +90,8 @@ class ThemeTable:
         if not name_role and not self._cells["theme"].any():  # the column `theme` will decide in all rows
             for row, (*_, label) in zip(grid.body, records, strict=True):
                 grid.set_cell(row, "theme", label)
-        used_numbers = [parse_count(theme) or 0 for other, _, theme, _ in records if other == stimulus]
+        used_themes = {theme for other, _, theme, _ in records if other == stimulus}
+        used_numbers = [parse_count(theme) or 0 for theme in used_themes]
         next_number = int(max([0, *numbers.values(), *used_numbers])) + 1
         numbers = {new_names[name]: numbers[name] for name in new_names if name in numbers} | dict(numbers)
         for name in dict.fromkeys([*themes.values(), *new_names.values()]):

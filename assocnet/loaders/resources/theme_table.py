@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -35,16 +36,20 @@ def read_theme_table(path: Path, counts: Counts, options: ReadOptions) -> tuple[
     return pd.concat(tables, ignore_index=True)[["stimulus", "reaction", "theme", "label"]], list(dict.fromkeys(notes))
 
 
-def clean_cell(text: str) -> str:
-    """Return a cell as it is read: unescaped, in NFC, and with single spaces."""
+def convert_cells(cells: pd.Series, convert: Callable[[str], str]) -> pd.Series:
+    """Apply `convert` once to each distinct text of `cells`. A missing cell is empty."""
+    codes, texts = cells.fillna("").factorize()
+    return pd.Series(pd.array([*map(convert, texts.tolist())], "str").take(codes), cells.index)
+
+
+def _clean_cell(text: str) -> str:
     return " ".join(unescape_formula(unicodedata.normalize("NFC", text)).split())
 
 
 def clean_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """Return all rows of a table of roles, with each cell as it is read."""
-    names = [*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS]
+    """Return all rows of a table of roles, with each cell unescaped, in NFC, and with single spaces."""
     table = table.assign(
-        **{name: pd.array([*map(clean_cell, table[name].fillna("").tolist())], "str") for name in names}
+        **{name: convert_cells(table[name], _clean_cell) for name in REQUIRED_COLUMNS | OPTIONAL_COLUMNS}
     )
     for name in ("theme", "label"):  # an unassigned reaction keeps this label when a user types its theme's number
         table[name] = table[name].mask(table[name].str.casefold() == UNASSIGNED_LABEL, "")

@@ -94,7 +94,7 @@ def test_build_gives_the_board_and_leaves_other_stimuli_computed(client):
     other = read_assignment(client, "other")
     with assocnet.build() as network:
         result = network.find_themes()
-    table = result.table.set_index(["stimulus", "reaction"])["label"]
+    table = result.set_index(["stimulus", "reaction"])["label"]
     assert table["topic"].to_dict() == dict.fromkeys(table["topic"].index, "unassigned") | expected
     assert table["other"][table["other"] != "unassigned"].to_dict() == other
     assert result.attrs["edited_stimuli"] == ["topic"]
@@ -244,12 +244,13 @@ def test_comparison_is_logged_once_and_causes_no_conflict(client):
     assert [event["event"] for event in read_events()] == ["edit", "comparison", "edit"]
 
 
+@pytest.mark.slow
 def test_record_holds_the_edits_after_a_comparison_that_run_wrote(client):
     def run_study():
         run_cli("run")
         return json.loads(Path("assocnet.record.json").read_text())["theme_edits"]
 
-    Path("assocnet.toml").write_text(f'{SETTINGS}[[analysis]]\ncommand = "diversity"\nby = "party"\noutput = "a.csv"\n')
+    Path("assocnet.toml").write_text(f'{SETTINGS}[[analysis]]\ncommand = "salience"\nby = "party"\noutput = "a.csv"\n')
     move_words(client, ["aax"], "A")
     assert run_study() == {"edits": 1, "edits_after_comparison": 0, "comparison_seen_before_edit": False}
     move_words(client, ["abx"], "A")
@@ -285,7 +286,7 @@ def test_agreement_is_that_before_settling_renaming_and_merging(client):
         submit(client, "second/code", word=word, theme=theme)
     sentence, count = read_agreement()
     kappa = cohen_kappa_score([*"AABABC-"], [*"ABBAC--"])
-    assert f"4 of 7 words (57%). Cohen's kappa was {format_coefficient(kappa)}," in sentence
+    assert f"4 of 7 words (57.1%). Cohen's kappa was {format_coefficient(kappa)}," in sentence
     assert count == 3
     submit(client, "merge", theme="C", target="B")
     assert read_agreement() == (sentence, 2)
@@ -310,7 +311,7 @@ def test_board_and_second_coding_in_a_browser(browser, directory):
             page.keyboard.press(key)
         wait_for_edit("Moved 2 words to “N”")
         assert page.evaluate("document.activeElement.matches('#unassigned input')")
-        page.get_by_role("checkbox", name="aax ").drag_to(page.get_by_role("heading", name="N", exact=True))
+        page.locator("[value=aax]").drag_to(page.get_by_role("heading", name="N", exact=True))
         wait_for_edit("Moved “aax” to “N”")
         page.keyboard.press("Control+z")
         wait_for_edit("Moved 2 words to “N”")

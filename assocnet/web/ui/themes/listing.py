@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from assocnet.analyses.coding.board import Board, Theme
 
-_CLOSED_THEME_SIZE = 18
+_CLOSED_THEME_SIZE = 12
 _OPEN_THEME_SIZE = 200
 _UNASSIGNED_PAGE_SIZE = 60
 _SUGGESTION_PAGE_SIZE = 8
