@@ -16,7 +16,7 @@ from assocnet.core.spreadsheets import escape_formula
 from assocnet.core.text import normalise_text
 from assocnet.loaders.formats.decoding import select_side_encoding
 from assocnet.loaders.formats.files import parse_file_content
-from assocnet.loaders.resources.side_tables import find_role_columns, tabulate_roles
+from assocnet.loaders.resources.side_tables import find_columns, tabulate_roles
 from assocnet.loaders.resources.theme_table import (
     OPTIONAL_COLUMNS,
     REQUIRED_COLUMNS,
@@ -37,7 +37,7 @@ class ThemeTable:
         self.content = content
         options = ReadOptions(encoding=encoding and select_side_encoding(content, encoding))
         self._sheet = parse_file_content(path, content, options)[0]
-        self._header_index, self._columns = find_role_columns(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
+        self._start_row, self._columns = find_columns(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
         cells = clean_cells(tabulate_roles(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS))
         for name in ("stimulus", "reaction"):
             cells[name] = convert_cells(cells[name], lambda text: normalise_text(text, language))
@@ -82,7 +82,7 @@ class ThemeTable:
 
         A theme keeps its number in `numbers`. The rows of other reactions, which the study lacks, follow `new_names`.
         """
-        grid = _Grid(self._list_rows(), self._header_index, self._columns)
+        grid = _Grid(self._list_rows(), self._start_row - 1, self._columns)
         records = self._cells[["stimulus", "reaction", "theme", "label"]].to_numpy().tolist()
         if self._is_shared:
             records = _expand_rows(grid, records, stimulus, counts)
@@ -113,8 +113,8 @@ class ThemeTable:
                     set_theme(row, themes[reaction])
                     if not themes[reaction] and not grid.has_other_cells(row):
                         continue
-            elif other == stimulus and (name := new_names.get(label) or new_names.get(theme)):
-                set_theme(row, name)
+            elif other == stimulus and (new_name := new_names.get(label) or new_names.get(theme)):
+                set_theme(row, new_name)
             body.append(row)
         for reaction in sorted(missing, key=lambda reaction: numbers[themes[reaction]]):
             body.append(row := [])

@@ -32,28 +32,26 @@ def read_table(
 
 def tabulate_roles(path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str]) -> pd.DataFrame:
     """Like `read_table`, for the `sheet` of `path`."""
-    header_index, column_indices = find_role_columns(path, sheet, required, optional)
-    start_row = header_index + 1
+    start_row, column_indices = find_columns(path, sheet, required, optional)
     columns = {
         role: "" if index is None else _read_cells(sheet, index, start_row) for role, index in column_indices.items()
     }
     return pd.DataFrame(columns | {"line": sheet.lines[start_row:]})
 
 
-def find_role_columns(
-    path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str]
+def find_columns(
+    path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str] | None = None
 ) -> tuple[int, dict[str, int | None]]:
-    """Return the index of the header's row, and that of each role's column."""
-    names_by_role = required | optional
+    """Return the index of the row after the header, and the column index of each role of `read_table`."""
     for header in list_header_candidates(sheet):
         column_indices = {
             role: next(
                 (header.normalised_names.index(name) for name in names.split() if name in header.normalised_names), None
             )
-            for role, names in names_by_role.items()
+            for role, names in (required | (optional or {})).items()
         }
         if all(column_indices[role] is not None for role in required):
-            return header.row_index, column_indices
+            return header.row_index + 1, column_indices
     raise InputError(f"{path} needs a header with the columns {' and '.join(required)}.")
 
 

@@ -320,3 +320,36 @@ def test_board_and_second_coding_in_a_browser(browser, directory):
         page.keyboard.press("1")
         wait_for_edit("1 of ")
         check_accessibility(page)
+
+
+@pytest.mark.slow
+def test_pointer_session_with_a_restart(browser, directory):
+    def press_button(scope, name):
+        scope.get_by_role("button", name=name, exact=True).click()
+        wait_until_idle(page)
+
+    with open_page(browser, directory) as page:
+        page.goto("/themes?stimulus=other")
+        card = page.locator(".card:has([value=aax])")
+        card.get_by_text("Rename, merge or split").click()
+        card.get_by_label("Merge into").select_option(page.locator(".card:has([value=bax]) h2").inner_text())
+        press_button(card, "Merge")
+        card.get_by_text("Rename, merge or split").click()
+        card.get_by_role("link", name="Suggest a split").click()
+        page.get_by_label("New theme for the selected words").fill("Part")
+        check_accessibility(page)
+        press_button(page, "Split")
+        page.get_by_text("Moved 7 words to “Part”").wait_for()
+    with open_page(browser, directory) as page:
+        page.goto("/themes/second?stimulus=other")
+        press_button(page, "None of these")
+        page.get_by_role("link", name="Finish and see the agreement").click()
+        page.get_by_text("1 word to settle").wait_for()
+        check_accessibility(page)
+        press_button(page, re.compile("^Move "))
+        page.get_by_text("0 words to settle").wait_for()
+        page.get_by_role("link", name="Back to the themes").click()
+        for theme_count in (3, 2, 3):
+            press_button(page, "Undo")
+            assert page.locator(".themes .card").count() == theme_count
+        assert page.get_by_role("button", name="Undo").is_disabled()

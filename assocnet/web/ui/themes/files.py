@@ -35,7 +35,7 @@ class ThemeFiles:
         self._record_path = Path(f"{study.settings_path.stem}.record.json")
         plan = study.read_plan() if study.settings_path.is_file() else None
         self.plan = plan if plan and plan.has_inputs else None
-        self.table_path: Path | None = self.plan and self.plan.project.settings.theme_table
+        self.table_path = self.plan.project.settings.theme_table if self.plan else None
 
     def read_board[T](self, stimulus: str | None, read: Callable[[Board], T]) -> T:
         """Call `read` on the board of the newest build. It must have no side effects."""
