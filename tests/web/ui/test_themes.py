@@ -160,6 +160,7 @@ def test_edit_keeps_the_rest_of_the_table(client, before, name, after):
     assert read_assignment(client, "other") == other
 
 
+@pytest.mark.slow
 def test_workbook_and_unrelated_file_are_left_unchanged(client):
     use_table("", "mine.xlsx")
     pd.DataFrame({"stimulus": "topic", "reaction": ["aax"], "label": "A", "note": "why"}).to_excel(
@@ -173,6 +174,7 @@ def test_workbook_and_unrelated_file_are_left_unchanged(client):
     assert (Path("mine.xlsx").read_bytes(), Path("themes.csv").read_text()) == (workbook, "unrelated")
 
 
+@pytest.mark.slow
 def test_new_table_is_no_input_and_only_other_changes_outdate_the_graph(client):
     Path("assocnet.toml").write_text(SETTINGS.replace("answers.csv", "*.csv"))
     assert "out of date" not in move_words(client, ["aax"], "A")
@@ -182,6 +184,7 @@ def test_new_table_is_no_input_and_only_other_changes_outdate_the_graph(client):
     assert "out of date" in read_text(client.get("/themes"))
 
 
+@pytest.mark.slow
 def test_invalid_edits_change_nothing(client):
     computed = read_assignment(client)
     assert "No word is selected" in move_words(client, [], "A", 400)
@@ -212,6 +215,7 @@ def test_suggestions_restore_held_out_words_and_the_split_a_merge(client):
     assert set(words) in [{word for word in computed if word[0] == letter} for letter in "ab"]
 
 
+@pytest.mark.slow
 def test_study_without_lists_is_built_and_coded_by_hand(tmp_path):
     with open_client(tmp_path) as client:
         assert "no files yet" in read_text(client.get("/themes"))
@@ -229,6 +233,7 @@ def test_study_without_lists_is_built_and_coded_by_hand(tmp_path):
         assert "names no files" in move_words(client, ["cat"], "Pets", 400)
 
 
+@pytest.mark.slow
 def test_comparison_is_logged_once_and_causes_no_conflict(client):
     text = move_words(client, ["aax"], "A")
     assert "No comparison of groups has been seen" in text
