@@ -11,6 +11,7 @@ from typing import Any
 lazy import shutil
 lazy import tempfile
 
+from assocnet.analyses.coding.log import read_events, summarize_edits
 from assocnet.analyses.repeating.entries import Entry, format_entry_error
 from assocnet.analyses.repeating.graphs import (
     build_temporary_graph,
@@ -84,6 +85,7 @@ class _Run:
         self.plan = plan
         self.record = read_record(plan.record_path)
         self.graph: Record | None = self.record["graph"]
+        self._theme_edits = summarize_edits(read_events(plan.directory))
         with chdir(plan.directory):
             self.requests = {number: describe_request(entry) for number, entry in plan.entries.items()}
         for number, entry in plan.entries.items():
@@ -155,7 +157,7 @@ class _Run:
 
     def _read_state(self, fingerprint: str) -> object:
         uses_graph = self._reads_graph or self.plan.has_inputs
-        return fingerprint, list_versions(), uses_graph and read_graph_version(self.plan.address)
+        return fingerprint, list_versions(), self._theme_edits, uses_graph and read_graph_version(self.plan.address)
 
     def _is_state_saved(self, state: object) -> bool:
         path = self.plan.state_path
@@ -172,7 +174,8 @@ class _Run:
 
     def _save_record(self, analyses: Mapping[int, Record], state: object) -> None:
         with PUBLICATION_LOCK:
-            write_changed_text(self.plan.record_path, format_record(self.graph, [*analyses.values()]))
+            text = format_record(self.graph, [*analyses.values()], self._theme_edits)
+            write_changed_text(self.plan.record_path, text)
             write_changed_text(self.plan.state_path, self._hash_state(state))
 
     def _find_previous_analysis(self, number: int, is_reusable: bool) -> Record:

@@ -28,7 +28,11 @@ def read_table(
 
     `required` and `optional` map a role to its space-separated header names. An absent optional column is empty.
     """
-    sheet = read_side_sheets(path, study_encoding)[0]
+    return tabulate_roles(path, read_side_sheets(path, study_encoding)[0], required, optional or {})
+
+
+def tabulate_roles(path: Path, sheet: Sheet, required: dict[str, str], optional: dict[str, str]) -> pd.DataFrame:
+    """Like `read_table`, for the `sheet` of `path`."""
     start_row, column_indices = find_columns(path, sheet, required, optional)
     columns = {
         role: "" if index is None else _read_cells(sheet, index, start_row) for role, index in column_indices.items()
