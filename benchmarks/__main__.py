@@ -26,6 +26,7 @@ BENCHMARK_NAMES = [
     "reliability",
     "pairs",
     "bleaching",
+    "ui",
     "entry_points",
 ]
 
