@@ -109,7 +109,8 @@ class ThemeTable:
         for row, (other, reaction, theme, label) in zip(grid.body, records, strict=True):
             if other == stimulus and reaction in themes:
                 missing.pop(reaction, None)
-                if themes[reaction] or theme or label:
+                is_unchanged = label == themes[reaction] and theme == str(numbers.get(label, ""))
+                if not is_unchanged:
                     set_theme(row, themes[reaction])
                     if not themes[reaction] and not grid.has_other_cells(row):
                         continue

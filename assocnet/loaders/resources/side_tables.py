@@ -57,8 +57,9 @@ def find_columns(
 
 def _read_cells(sheet: Sheet, column_index: int, start_row: int) -> pd.Series:
     """Return a column's texts. A spreadsheet error, such as the #N/A of a failed lookup, is an empty cell."""
-    cells = pd.Series(sheet.get_column(column_index, start_row)).astype("str")
-    return cells.mask(cells.isin(SPREADSHEET_ERRORS), "")
+    cells = sheet.get_column(column_index, start_row)
+    texts = ["" if text in SPREADSHEET_ERRORS else text for text in cells.categories.tolist()]
+    return pd.Series(pd.array(texts, "str").take(cells.codes))
 
 
 def read_ids(path: Path, study_encoding: str | None = None) -> list[str]:
