@@ -12,6 +12,7 @@ lazy import tomlkit
 from assocnet.config.options import as_list
 from assocnet.core.errors import InputError
 from assocnet.core.files import write_atomically
+lazy from assocnet.config.datasets import parse_datasets
 
 ENTRIES_KEY = "analysis"
 _ENTRIES_COMMENT = "\n# Analyses for"  # starts the template's last section, after which no setting may follow
@@ -44,6 +45,7 @@ def set_settings(text: str, values: Mapping[str, Any], dataset: str | None = Non
     """
     if dataset is not None:
         datasets = tomllib.loads(text).get("dataset", {})
+        datasets = datasets if isinstance(datasets, dict) else parse_datasets(datasets) or {}
         table = datasets.get(dataset, {})
         table = dict(table) if isinstance(table, dict) else {"inputs": table}
         table |= {_find_key(table, name): value for name, value in values.items()}

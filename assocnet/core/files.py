@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 lazy import glob
 lazy import secrets
 lazy import shutil
@@ -15,6 +15,7 @@ from assocnet.core.errors import AssocnetError, InputError, format_list
 from assocnet.core.messages import OptionRef
 
 type PathLike = str | os.PathLike[str]
+type FileVersion = tuple[Path, *tuple[int, ...]]
 type Patterns = PathLike | Iterable[PathLike]
 
 
@@ -36,6 +37,33 @@ def expand_pattern(pattern: PathLike, base_directory: Path = Path()) -> list[Pat
         return [base_directory / path]
     names = sorted(glob.glob(str(path), root_dir=base_directory, recursive=True))  # noqa: PTH207
     return [base_directory / name for name in names] or [base_directory / path]
+
+
+def resolve_identity(path: Path) -> PurePath:
+    """Return a path without links and letter case, which macOS and Windows ignore."""
+    return PurePath(str(path.resolve()).casefold())
+
+
+def is_matched_by_pattern(path: Path, pattern: str, base_directory: Path) -> bool:
+    """Return whether `pattern` names the file or one of its directories, or would match the file."""
+    identity, pattern_identity = resolve_identity(path), resolve_identity(base_directory / expand_home(pattern))
+    if identity.is_relative_to(pattern_identity):
+        return True
+    # The names are relative, because the directory's own name can have the special characters of a pattern.
+    relative_path, relative_pattern = (
+        os.path.relpath(item, resolve_identity(base_directory)) for item in (identity, pattern_identity)
+    )
+    matches = expand_pattern(pattern, base_directory)  # one of them can be a link to `path`
+    return PurePath(relative_path).full_match(relative_pattern) or identity in map(resolve_identity, matches)
+
+
+def read_file_version(path: Path) -> FileVersion:
+    """Return a cache key that changes whenever the file does. The file need not exist."""
+    try:
+        status = path.stat()
+    except OSError:
+        return (path.absolute(),)
+    return path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def expand_single_pattern(pattern: PathLike) -> Path:

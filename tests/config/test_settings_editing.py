@@ -57,3 +57,10 @@ def test_comments_spellings_and_line_endings_stay():
 def test_a_data_set_that_is_only_a_pattern_gains_options():
     text = set_settings('dataset = { a = "a.csv", b = "b.csv" }\n', {"respondent": "id"}, "a")
     assert tomllib.loads(text) == {"dataset": {"a": {"inputs": "a.csv", "respondent": "id"}, "b": "b.csv"}}
+
+
+def test_data_sets_in_a_list_gain_options():
+    text = set_settings('dataset = ["a=1.csv", "a=2.csv", "b=3.csv"]  # why\n', {"respondent": "id"}, "a")
+    expected = {"a": {"inputs": ["1.csv", "2.csv"], "respondent": "id"}, "b": {"inputs": ["3.csv"]}}
+    assert tomllib.loads(text) == {"dataset": expected}
+    assert "# why" in text

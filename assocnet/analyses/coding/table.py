@@ -1,18 +1,15 @@
 """A theme table that can be rewritten for one stimulus, with its other rows, its columns and its separator intact."""
 
 import codecs
-import csv
 import functools
-import io
 from collections.abc import Container, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from assocnet.config.reading import ReadOptions
-from assocnet.core.numbers.parsing import parse_count, parse_decimal
+from assocnet.core.numbers.parsing import parse_count
 from assocnet.core.responses import Counts
-from assocnet.core.spreadsheets import escape_formula
 from assocnet.core.text import normalise_text
 from assocnet.loaders.formats.decoding import select_side_encoding
 from assocnet.loaders.formats.files import parse_file_content
@@ -25,6 +22,7 @@ from assocnet.loaders.resources.theme_table import (
     resolve_themes,
     select_assigned_rows,
 )
+from assocnet.loaders.table_editing import TextTable
 
 EMPTY_CONTENT = codecs.BOM_UTF8 + b"stimulus,theme,label,reaction\n"  # Excel needs the mark to recognise UTF-8
 
@@ -82,15 +80,28 @@ class ThemeTable:
 
         A theme keeps its number in `numbers`. The rows of other reactions, which the study lacks, follow `new_names`.
         """
-        grid = _Grid(self._list_rows(), self._start_row - 1, self._columns)
-        records = self._cells[["stimulus", "reaction", "theme", "label"]].to_numpy().tolist()
+        is_plain_text = self.is_delimited and self._sheet.name == str(self.path)
+        table = TextTable(self._sheet, self.content if is_plain_text else None)
+        header_line, *lines = self._sheet.lines[self._start_row - 1 :].tolist()
+        columns = {role: index for role, index in self._columns.items() if index is not None}
+
+        def set_roles(line: int | None, **texts: str) -> None:
+            for role, text in texts.items():
+                if text and role not in columns:
+                    columns[role] = table.add_column(header_line, role)
+            table.set_cells(line, {columns[role]: text for role, text in texts.items() if role in columns})
+
+        cells = self._cells[["stimulus", "reaction", "theme", "label"]].to_numpy().tolist()
+        records = dict(zip(lines, cells, strict=True))
         if self._is_shared:
-            records = _expand_rows(grid, records, stimulus, counts)
+            records = _expand_rows(table, records, stimulus, counts)
+            for line, record in records.items():
+                set_roles(line, stimulus=record[0])
         name_role = self._select_name_role(set(themes.values()))
         if not name_role and not self._cells["theme"].any():  # the column `theme` will decide in all rows
-            for row, (*_, label) in zip(grid.body, records, strict=True):
-                grid.set_cell(row, "theme", label)
-        used_themes = {theme for other, _, theme, _ in records if other == stimulus}
+            for line, (*_, label) in records.items():
+                set_roles(line, theme=label)
+        used_themes = {theme for other, _, theme, _ in records.values() if other == stimulus}
         used_numbers = [parse_count(theme) or 0 for theme in used_themes]
         next_number = int(max([0, *numbers.values(), *used_numbers])) + 1
         numbers = {new_names[name]: numbers[name] for name in new_names if name in numbers} | dict(numbers)
@@ -99,30 +110,24 @@ class ThemeTable:
                 numbers[name] = next_number
                 next_number += 1
 
-        def set_theme(row: list[str], name: str) -> None:
-            grid.set_cell(row, name_role or "label", name)
-            if not name_role:
-                grid.set_cell(row, "theme", str(numbers.get(name, "")))
+        def format_theme(name: str) -> dict[str, str]:
+            return {name_role: name} if name_role else {"label": name, "theme": str(numbers.get(name, ""))}
 
-        body = []
         missing = dict.fromkeys(reaction for reaction, name in themes.items() if name)
-        for row, (other, reaction, theme, label) in zip(grid.body, records, strict=True):
+        for line, (other, reaction, theme, label) in records.items():
             if other == stimulus and reaction in themes:
                 missing.pop(reaction, None)
-                is_unchanged = label == themes[reaction] and theme == str(numbers.get(label, ""))
-                if not is_unchanged:
-                    set_theme(row, themes[reaction])
-                    if not themes[reaction] and not grid.has_other_cells(row):
-                        continue
+                if label == themes[reaction] and theme == str(numbers.get(label, "")):
+                    continue
+                set_roles(line, **format_theme(themes[reaction]))
+                other_cells = (cell for index, cell in enumerate(table.rows[line]) if index not in columns.values())
+                if not themes[reaction] and not any(other_cells):
+                    table.remove_row(line)
             elif other == stimulus and (new_name := new_names.get(label) or new_names.get(theme)):
-                set_theme(row, new_name)
-            body.append(row)
+                set_roles(line, **format_theme(new_name))
         for reaction in sorted(missing, key=lambda reaction: numbers[themes[reaction]]):
-            body.append(row := [])
-            grid.set_cell(row, "stimulus", stimulus)
-            grid.set_cell(row, "reaction", reaction)
-            set_theme(row, themes[reaction])
-        return self._format_rows([*grid.titles, *(grid.pad_row(row) for row in [grid.header, *body])])
+            set_roles(None, stimulus=stimulus, reaction=reaction, **format_theme(themes[reaction]))
+        return table.to_bytes()
 
     def _select_name_role(self, names: set[str]) -> str | None:
         """Return the one column in which the table names its themes, if no name would be read as a number there."""
@@ -131,31 +136,6 @@ class ThemeTable:
             return roles[0]
         return None
 
-    def _list_rows(self) -> list[list[str]]:
-        columns = [column.to_pylist() for column in self._sheet.cells.columns]
-        rows = [[cell for cell in row if cell is not None] for row in zip(*columns, strict=True)]
-        if self.is_delimited:
-            return rows
-        # A workbook's text can start with `=`, which would be a formula in delimited text.
-        return [[str(escape_formula(cell)) if parse_decimal(cell) is None else cell for cell in row] for row in rows]
-
-    def _format_rows(self, rows: list[list[str]]) -> bytes:
-        """Return UTF-8. As in `write_csv`, all cells are quoted if one has a delimiter that a spreadsheet may use."""
-        separator = self._sheet.metadata.get("separator", ",")
-        all_cells = "".join(map("".join, rows))
-        needs_quotes = any(character in all_cells for character in ";\t\r")
-        text = io.StringIO()
-        csv.writer(
-            text,
-            delimiter=separator,
-            lineterminator="\r\n" if self.is_delimited and b"\r\n" in self.content else "\n",
-            quoting=csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL,
-        ).writerows(rows)
-        is_plain = self._sheet.metadata.get("encoding") in ("utf-8", "ascii")
-        return text.getvalue().encode(
-            "utf-8" if is_plain and not self.content.startswith(codecs.BOM_UTF8) else "utf-8-sig"
-        )
-
 
 @functools.lru_cache(4)
 def parse_theme_table(path: Path, content: bytes, encoding: str | None, language: str | None) -> ThemeTable:
@@ -163,45 +143,16 @@ def parse_theme_table(path: Path, content: bytes, encoding: str | None, language
     return ThemeTable(path, content, encoding, language)
 
 
-class _Grid:
-    """The raw cells of a table. A role's column is added when it first gets a value."""
-
-    def __init__(self, rows: list[list[str]], header_index: int, columns: Mapping[str, int | None]) -> None:
-        self.titles = rows[:header_index]
-        self.header = rows[header_index]
-        self.body = rows[header_index + 1 :]
-        self._width = max(map(len, rows[header_index:]))
-        self._columns = {role: index for role, index in columns.items() if index is not None}
-        if header_index == 0 and len(self.header) < self._width and len(set(map(len, self.body))) == 1:
-            self.header.insert(0, "")  # R omits the header of its row names
-
-    def pad_row(self, row: list[str]) -> list[str]:
-        row += [""] * (self._width - len(row))
-        return row
-
-    def set_cell(self, row: list[str], role: str, text: str) -> None:
-        if role not in self._columns:
-            if not text:
-                return
-            self._columns[role] = self._width
-            self.pad_row(self.header).append(role)
-            self._width += 1
-        self.pad_row(row)[self._columns[role]] = str(escape_formula(text))
-
-    def has_other_cells(self, row: list[str]) -> bool:
-        return any(cell for index, cell in enumerate(row) if index not in self._columns.values())
-
-
-def _expand_rows(grid: _Grid, records: list[list[str]], default_stimulus: str, counts: Counts) -> list[list[str]]:
-    """Repeat each row of a table without stimuli for each stimulus that has its reaction, and return their records."""
+def _expand_rows(
+    table: TextTable, records: dict[int, list[str]], default_stimulus: str, counts: Counts
+) -> dict[int, list[str]]:
+    """Repeat each row of a table without stimuli for each stimulus that has its reaction. Return records by line."""
     matrix = counts.matrix.tocsc()
-    codes = counts.words.get_indexer([record[1] for record in records])
-    rows, expanded = [], []
-    for row, record, code in zip(grid.body, records, codes, strict=True):
+    codes = counts.words.get_indexer([record[1] for record in records.values()])
+    expanded = {}
+    for (line, record), code in zip(records.items(), codes, strict=True):
         stimuli = counts.words[matrix.indices[matrix.indptr[code] : matrix.indptr[code + 1]]] if code >= 0 else []
         for stimulus in list(stimuli) or [default_stimulus]:
-            rows.append(list(row))
-            grid.set_cell(rows[-1], "stimulus", stimulus)
-            expanded.append([stimulus, *record[1:]])
-    grid.body = rows
+            expanded[table.append_row(table.rows[line])] = [stimulus, *record[1:]]
+        table.remove_row(line)
     return expanded

@@ -1,16 +1,15 @@
 """What a settings file asks `run` to do, validated before any work."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from assocnet.analyses.repeating.entries import Entry
 from assocnet.config.common import DEFAULT_CLOZE_STORE, DEFAULT_DATABASE
 from assocnet.config.settings_file import list_input_patterns, load_project, read_entries, resolve_database_address
 from assocnet.core.errors import InputError
-from assocnet.core.files import PathLike, expand_home, expand_pattern
+from assocnet.core.files import PathLike, expand_home, is_matched_by_pattern, resolve_identity
 
 
 class Plan:
@@ -55,18 +54,18 @@ class Plan:
     def check_output(self, name: str, entry: Entry, entries: Mapping[int, Entry]) -> None:
         """Raise InputError if `entry` may not write the file `name`, given all `entries` by number."""
         path = self.directory / name
-        identity = _get_identity(path)
+        identity = resolve_identity(path)
         for description, protected_path in self._protected_paths.items():
-            if identity == _get_identity(protected_path):
+            if identity == resolve_identity(protected_path):
                 raise InputError(f"The output {name} would overwrite {description}. Choose another name.")
         for pattern in self._iterate_input_patterns([entry, *entries.values()]):
-            if self._is_matched(path, pattern):
+            if is_matched_by_pattern(path, pattern, self.directory):
                 raise InputError(
                     f"The output {name} is an input, or would become one, through {pattern!r}. "
                     "Choose another name or directory."
                 )
         for number, other in entries.items():
-            if other is not entry and identity in (_get_identity(self.directory / item) for item in other.outputs):
+            if other is not entry and identity in (resolve_identity(self.directory / item) for item in other.outputs):
                 raise InputError(f"The output {name} is also that of entry {number}. Choose another name.")
         if path.is_dir():
             raise InputError(f"The output {name} is a directory. Name a file.")
@@ -95,22 +94,3 @@ class Plan:
         yield from self._input_patterns
         for entry in entries:
             yield from entry.list_input_patterns()
-
-    def _is_matched(self, path: Path, pattern: str) -> bool:
-        """Return whether `pattern` names the file or one of its directories, or would match the file."""
-        pattern_path = self.directory / expand_home(pattern)
-        if _get_identity(path).is_relative_to(_get_identity(pattern_path)):
-            return True
-        # The names are relative, because the directory's own name can have the special characters of a pattern.
-        relative_path, relative_pattern = (
-            os.path.relpath(_get_identity(item), _get_identity(self.directory)) for item in (path, pattern_path)
-        )
-        matches = expand_pattern(pattern, self.directory)  # one of them can be a link to `path`
-        return PurePath(relative_path).full_match(relative_pattern) or _get_identity(path) in map(
-            _get_identity, matches
-        )
-
-
-def _get_identity(path: Path) -> PurePath:
-    """Return a path without links and letter case, which macOS and Windows ignore."""
-    return PurePath(str(path.resolve()).casefold())

@@ -1,5 +1,6 @@
 """Compute an entry for its section of the report."""
 
+from assocnet.analyses.calls.applicability import get_title
 from assocnet.analyses.repeating.entries import Entry, find_file_field
 from assocnet.analyses.repeating.record import remove_directories
 from assocnet.config.figures import FigureOptions
@@ -20,7 +21,7 @@ def select_analysis_arguments(entry: Entry) -> dict[str, object]:
 
 
 def format_entry_title(entry: Entry) -> str:
-    """Return a heading such as `Compare: by party, themes`."""
+    """Return a heading such as `Differences between groups: by party, themes`."""
     phrases = []
     for name, value in remove_directories(entry.call, select_analysis_arguments(entry)).items():
         label = name.replace("_", " ")
@@ -29,7 +30,7 @@ def format_entry_title(entry: Entry) -> str:
         elif items := as_list(value):
             text = format_list((getattr(item, "name", item) for item in items), _MAX_TITLE_VALUES)  # of a Path
             phrases.append(text if entry.call.fields[name].option.is_positional else f"{label} {text}")
-    return ": ".join(filter(None, [entry.call.command.name.capitalize(), ", ".join(phrases)]))
+    return ": ".join(filter(None, [get_title(entry.call.analysis), ", ".join(phrases)]))
 
 
 def compute_recorded_analysis(

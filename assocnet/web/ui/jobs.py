@@ -33,6 +33,7 @@ class Job:
         self.error: AssocnetError | None = None
         self.ended = threading.Event()
         self.is_cancel_requested = False
+        self.is_reported = False  # whether a page has shown its failure or its cancellation
         self._function = function
         self._start_time = time.monotonic()
 
@@ -69,7 +70,7 @@ class JobQueue:
 
     def __init__(self) -> None:
         self._jobs: dict[Hashable, Job] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._queue: queue.Queue[Job] = queue.Queue()
         self._thread = threading.Thread(target=self._run_jobs, daemon=True)
         self._thread.start()
@@ -83,6 +84,21 @@ class JobQueue:
             for old_key in [key for key, item in self._jobs.items() if item.ended.is_set()][:-_MAX_ENDED_JOB_COUNT]:
                 del self._jobs[old_key]
             return job
+
+    def get_or_submit_job(
+        self, key: Hashable, title: str, function: Callable[[Job], Any], is_stale: Callable[[Any], bool]
+    ) -> Job:
+        """Return the latest job with `key`. Queue a new one if its result is stale, or its failure was reported."""
+        job = self.get_job(key)
+        if job is None or job.is_reported or (job.state == "done" and is_stale(job.result)):
+            with self._lock:  # another request may have submitted it meanwhile
+                latest_job = self.get_job(key)
+                return latest_job if latest_job and latest_job is not job else self.submit_job(key, title, function)
+        return job
+
+    def find_unfinished_job(self, title: str) -> Job | None:
+        """Return a waiting or running job. Call it before reading what the job writes, so no ending is missed."""
+        return next((job for job in self.list_jobs() if job.title == title and not job.ended.is_set()), None)
 
     def get_job(self, key: Hashable) -> Job | None:
         """Return the latest job with `key`."""

@@ -10,14 +10,14 @@ from pathlib import Path
 from assocnet.analyses.repeating.plan import Plan
 from assocnet.analyses.snapshot import Snapshot, SnapshotManager, SortedSnapshot
 from assocnet.config.common import DEFAULT_SETTINGS_FILE
-from assocnet.config.settings_file import read_settings_file, resolve_database_address
+from assocnet.config.settings_file import resolve_database_address
 from assocnet.core.errors import InputError
 from assocnet.core.files import PathLike
+from assocnet.web.ui.editable_files import list_editable_paths
 from assocnet.web.ui.edits import Edit, Revision
 from assocnet.web.ui.jobs import JobQueue
 
 CODING_DIRECTORY = Path("coding")  # the decisions that no build reads, such as a second coder's themes
-_EDITABLE_KEYS = ("corrections", "theme_table", "exclude_file")
 
 
 class Study:
@@ -46,18 +46,18 @@ class Study:
 
     def read_revision(self) -> Revision:
         """Return the checksum of each existing file that a page may replace. No input of answers is among them."""
-        paths = [self.settings_path, *CODING_DIRECTORY.glob("*")]
-        try:
-            values = read_settings_file(self.settings_path)
-        except InputError:
-            values = {}  # the page reports why the file can't be read
-        for table in [values, *(values.get("dataset") or {}).values()]:
-            paths += [Path(table[key]) for key in _EDITABLE_KEYS if isinstance(table.get(key), str | Path)]
+        paths = list_editable_paths(self.settings_path, CODING_DIRECTORY.glob("*"))
         return {
             path.resolve().relative_to(self.directory).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()[:16]
             for path in paths
             if path.is_file() and path.resolve().is_relative_to(self.directory)
         }
+
+    def is_editable(self, path: Path) -> bool:
+        """Return whether a page may create or replace `path`."""
+        if not path.resolve().is_relative_to(self.directory):
+            return False
+        return not path.exists() or self.resolve_path(path).as_posix() in self.read_revision()
 
     @contextmanager
     def edit_files(self, seen_revision: str) -> Iterator[Edit]:

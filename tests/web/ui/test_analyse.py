@@ -13,6 +13,7 @@ import flask
 import pandas as pd
 import pytest
 
+import assocnet
 from assocnet.analyses import AnalysisContext, Result, Task, register_analysis
 from assocnet.analyses.calls.catalogue import create_call, list_commands
 from assocnet.analyses.options import GroupBy
@@ -41,7 +42,7 @@ def directory(tmp_path_factory):
     (directory / "assocnet.toml").write_text(SETTINGS)
     with open_client(directory) as client:
         assert "has not been built yet" in client.get("/analyse").text
-        assert 'id="result"' in get_result(client, "/analyse/status?run=1")
+        assocnet.build().close()
     return directory
 
 
@@ -68,6 +69,7 @@ def read_csv(response):
     return pd.read_csv(io.BytesIO(response.data))
 
 
+@pytest.mark.slow
 def test_list_has_suggestions_and_needs(client):
     page = client.get("/analyse").text
     assert '<a href="/analyse/compare?by=location&amp;themes=true&amp;run=1">Themes by location</a>' in page
@@ -77,6 +79,7 @@ def test_list_has_suggestions_and_needs(client):
         assert client.get(html.unescape(url)).status_code == 200, url
 
 
+@pytest.mark.slow
 def test_shown_command_and_python_give_the_downloaded_table(client):
     url = "/analyse/norms?words=city&top=3&where=location=town&where.low.age=20&where.high.age=&reverse=&run=1"
     page = get_result(client, url)
@@ -92,6 +95,7 @@ def test_shown_command_and_python_give_the_downloaded_table(client):
     pd.testing.assert_frame_equal(namespace["table"], read_csv(download), check_dtype=False)
 
 
+@pytest.mark.slow
 def test_downloads_follow_the_rules_of_files(client):
     assert "<table" in get_result(client, "/analyse/norms?where=team=solo&run=1")
     response = client.get("/analyse/norms?where=team=solo&run=1&download=result.table")
@@ -114,6 +118,7 @@ def test_figure_equals_that_of_the_command(client, tmp_path):
     assert client.get(url).data == (tmp_path / "expected.svg").read_bytes()
 
 
+@pytest.mark.slow
 def test_own_file_is_a_download_and_leaves_nothing(client):
     names = set(Path().iterdir())
     response = client.get("/analyse/dictionary?file_format=html&run=1&download=file")
@@ -158,6 +163,7 @@ def test_no_page_option_writes_a_file():
             assert not (name.startswith("save_") or field.option.metavar in ("ADDRESS", "PATH|URL")), name
 
 
+@pytest.mark.slow
 def test_get_downloads_no_model(client):
     assert "Allow the download and run" in client.get("/analyse/themes?text_model=some/model&run=1").text
     client.get("/analyse/themes?text_model=some/model&run=1&download=result.table")
@@ -167,10 +173,10 @@ def test_get_downloads_no_model(client):
 def test_upload_never_becomes_an_input_of_the_build(client):
     upload = (io.BytesIO(b"word,other\nmusic,vinyl\n"), "../pairs.csv")
     response = client.submit("/analyse/pairs/upload", option="file", file=upload, query="cosine=false")
-    assert '<option value="data/analyses/pairs.csv" selected>' in response.text
+    assert '<option value="uploads/pairs.csv" selected>' in response.text
     url = f"/analyse/pairs?{response.request.query_string.decode()}&run=1&download=result.table"
     assert read_csv(client.get(url))["other"].tolist() == ["vinyl"]
-    Path("data/analyses/pairs.csv").write_text("word,other\nmusic,stream\n")
+    Path("uploads/pairs.csv").write_text("word,other\nmusic,stream\n")
     assert read_csv(client.get(url))["other"].tolist() == ["stream"]
 
 
@@ -192,6 +198,7 @@ def test_result_offers_its_entry_and_logs_a_comparison(client):
         assert not flask.g.shows_comparison
 
 
+@pytest.mark.slow
 def test_result_follows_the_files(tmp_path):
     (tmp_path / "assocnet.toml").write_text('inputs = "a.csv"\nonly = "load"')
     with open_client(tmp_path) as client:
@@ -200,6 +207,7 @@ def test_result_follows_the_files(tmp_path):
             assert read_csv(client.get("/analyse/norms?run=1&download=result.table"))["reaction"].tolist() == [word]
 
 
+@pytest.mark.slow
 def test_new_analysis_has_a_page_with_progress(client, monkeypatch, request):
     is_released = threading.Event()
     monkeypatch.setattr(routes, "_DIRECT_RESULT_TIMEOUT_SECONDS", 0)

@@ -80,6 +80,7 @@ def test_page_without_readable_files_says_what_is_missing(client):
     assert "answers.csv" in client.get("/build").text
 
 
+@pytest.mark.slow
 def test_state_follows_the_files_and_builds_of_the_command_line(client, monkeypatch):
     write_study()
     assert run_cli("build").exit_code == 0
@@ -97,6 +98,7 @@ def test_state_follows_the_files_and_builds_of_the_command_line(client, monkeypa
     assert "Build it again" not in client.get("/overview").text
 
 
+@pytest.mark.slow
 def test_refused_build_keeps_the_graph_and_offers_a_choice(client, tmp_path, monkeypatch):
     write_study()
     run_cli("build")
@@ -107,7 +109,7 @@ def test_refused_build_keeps_the_graph_and_offers_a_choice(client, tmp_path, mon
     assert Path("assocnet.db").read_bytes() == content
     assert client.submit("/build", override="force", fingerprint="outdated").status_code == 409
     page = build_in_page(client, override="force", fingerprint=graph.read_study_fingerprint(client.study))
-    assert all(text in page for text in ("up to date", "Dropped: withdrawn", "and left out"))
+    assert [text for text in ("up to date", "Dropped: withdrawn", "and left out") if text not in page] == []
     with open_client(tmp_path) as restarted_client:
         assert restarted_client.get("/build").text == client.get("/build").text
     monkeypatch.delattr(graphs, "build_project")

@@ -64,6 +64,7 @@ def client(tmp_path):
         yield client
 
 
+@pytest.mark.slow
 def test_decisions_survive_a_restart_and_can_be_undone(tmp_path):
     with open_client(write_study(tmp_path)) as client:
         assert list_suggested(client) == ["hosptial", "medicin", "nurze"]
@@ -93,6 +94,7 @@ def test_an_existing_table_keeps_its_text_and_formulas_round_trip(tmp_path):
         assert "<script>" not in page
 
 
+@pytest.mark.slow
 def test_a_workbook_of_corrections_is_copied(tmp_path):
     pd.DataFrame({"word": ["nurze"], "correction": ["nurse"], "by": ["me"]}).to_excel(tmp_path / "c.xlsx", index=False)
     with open_client(write_study(tmp_path, 'inputs = ["answers.csv"]\ncorrections = "c.xlsx"')) as client:
@@ -103,6 +105,7 @@ def test_a_workbook_of_corrections_is_copied(tmp_path):
         assert count_words()["medicine"] == count_words()["nurse"] == 13
 
 
+@pytest.mark.slow
 def test_a_merge_follows_chains_and_reverses_a_cycle(client):
     client.submit("/clean/words", action="merge", word=["medicine", "pill"])
     client.submit("/clean/words", action="merge", word=["nurse", "medicine"])
@@ -112,6 +115,7 @@ def test_a_merge_follows_chains_and_reverses_a_cycle(client):
     assert client.submit("/clean/words", action="merge", word="pill").status_code == 400
 
 
+@pytest.mark.slow
 def test_missing_codes_and_real_answers(client):
     client.submit("/clean/codes", action="missing", value="pill")
     client.submit("/clean/codes", action="real", value="NA")
@@ -129,6 +133,7 @@ def test_an_ambiguous_code_is_a_choice(tmp_path):
         assert count_words()["99"] == 4
 
 
+@pytest.mark.slow
 def test_recoding_and_bands(client):
     client.submit("/clean/attributes?attribute=gender", old=["f", "m"], new=["Female", "NA"])
     client.submit("/clean/attributes?attribute=age", starts="50, 32")
@@ -141,6 +146,7 @@ def test_recoding_and_bands(client):
     assert load_study().responses.answers["age"].max() == 65
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limits", "expected"),
     [("max_missing=50&max_repeated=50", {"p14", "p15"}), ("max_multiword=0", {"p15"}), ("max_missing=67", set())],
@@ -163,6 +169,7 @@ def test_screening_by_an_uploaded_word_list(client):
     assert len(list_people()) == 12
 
 
+@pytest.mark.slow
 def test_copies_are_previewed(tmp_path):
     header, *rows = (write_study(tmp_path) / "answers.csv").read_text().splitlines()
     (tmp_path / "answers.csv").write_text("\n".join([header, *rows, *rows[:3], ""]))
@@ -186,6 +193,7 @@ def test_withdrawals(client):
     assert len(list_people()) == 16
 
 
+@pytest.mark.slow
 def test_each_data_set_has_its_own_settings(tmp_path):
     (tmp_path / "norms.csv").write_text("stimulus,reaction,count\nsea,water,30\nsea,watre,2\n")
     write_study(tmp_path, '[dataset]\na = "answers.csv"\nb = "norms.csv"\n')

@@ -71,7 +71,7 @@ def test_analysis_is_added_once_under_unused_names(client):
         ("norms", {"db": "other.db"}, "/keep", "does not record"),
         ("pairs", {"file": "../pairs.csv"}, "/keep", "outside"),
         ("import", {"model": "a", "triples": "answers.csv"}, "/keep", "changes stored data"),
-        ("query", {"query": "MATCH (w) RETURN w"}, "/keep", "every answer"),
+        ("query", {"query": "MATCH (w) RETURN w"}, "/keep", "Unknown query"),
         ("norms", [], "/keep", "JSON object"),
         ("norms", {}, "//localhost/keep", "return to"),
         ("norms", {}, "/\\localhost", "return to"),
@@ -88,7 +88,7 @@ def test_output_outside_the_directory_is_refused_and_can_be_removed(client):
     write_file(SETTINGS_FILE, SETTINGS + '[[analysis]] # mine\ncommand = "stimuli"\noutput = "../a.csv"\n')
     assert "outside" in client.submit("/keep/run", download="zip").text
     assert not client.study.jobs.list_jobs()
-    assert "Remove Stimuli" in client.get("/keep").text
+    assert "Remove Diversity of each stimulus" in client.get("/keep").text
     client.submit("/keep/remove", entry=format_entry_key(read_entries(SETTINGS_FILE)[0]))
     assert SETTINGS_FILE.read_text() == SETTINGS + "# mine\n"
 
@@ -105,12 +105,14 @@ def test_removal_keeps_other_entries_and_all_comments(index):
     assert re.findall("# (.)", new_text) == list("abcdefgh")
 
 
+@pytest.mark.slow
 def test_study_with_only_a_graph_gets_a_settings_file(client):
     run_cli("build")
     SETTINGS_FILE.unlink()
-    assert "Remove Stimuli" in add_analysis(client, "stimuli", {}).text
+    assert "Remove Diversity of each stimulus" in add_analysis(client, "stimuli", {}).text
 
 
+@pytest.mark.slow
 def test_report_of_run_has_each_entry_once_and_follows_changes():
     entries = (
         '[[analysis]]\ncommand = "report"\noutput = "report.html"\n'
@@ -129,13 +131,13 @@ def test_report_of_run_has_each_entry_once_and_follows_changes():
     write_file(SETTINGS_FILE, SETTINGS + 'exclude_file = "withdrawn.txt"\n' + entries)
     assert run_entries()["report.html"] == "written"
     report = Path("report.html").read_text()
-    assert "Compare: by gender" in report
+    assert "Differences between groups: by gender" in report
     assert "Differences by gender" not in report
     assert report.count("The tested sample, by gender") == 1
     assert "Finished at" not in report
     assert "withheld</td>" in report
     assert not re.search(r"Used \d", report)
-    assert "“Respondents” (small groups" in report
+    assert "“Scores of each respondent” (small groups" in report
     assert "where gender=other” (it can’t" in report
     assert json.loads(Path("assocnet.record.json").read_text())["analyses"][0]["sections"]
     assert hashlib.sha256(Path("answers.csv").read_bytes()).hexdigest() in report
@@ -192,7 +194,7 @@ def test_pages_are_accessible(browser, tmp_path):
         for path in ("/build", "/keep"):
             page.goto(path)
             check_accessibility(page)
-        page.get_by_role("button", name="Remove Stimuli").click()
+        page.get_by_role("button", name="Remove Diversity of each stimulus").click()
         page.get_by_text("You have not added an analysis yet").wait_for()
 
 

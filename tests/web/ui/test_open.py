@@ -16,10 +16,10 @@ import assocnet
 from assocnet.config.reading import ReadOptions
 from assocnet.loaders.layouts.columns import Header
 from assocnet.simulated.survey import simulate_survey
+from assocnet.web.ui.new_files import create_safe_name
 from assocnet.web.ui.opening import option_fields
 from assocnet.web.ui.opening.previews import get_preview, read_dataset
 from assocnet.web.ui.opening.roles import Role, assign_role, find_option_roles
-from assocnet.web.ui.opening.uploads import create_safe_name
 from tests.web.ui.driver import open_client
 
 CASES = Path(__file__).parents[2] / "cases"
@@ -98,6 +98,7 @@ def test_page_has_no_totals_until_the_new_options_are_read(client):
     assert 'value="wave"' in page
 
 
+@pytest.mark.slow
 def test_changed_input_is_read_again(client):
     upload_file(client, "pairs.csv", PAIRS)
     assert get_sizes(client) == (3, 6)
@@ -154,6 +155,7 @@ def test_edit_of_a_stale_page_is_refused(client):
     assert read_settings()["language"] == "en"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "steps", "expected"),
     [
@@ -178,6 +180,7 @@ def test_ambiguous_case_is_settled_on_the_page(client, name, steps, expected):
     assert get_sizes(client) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("label", "expected"), [("Separate them", [","]), ("Each cell is one answer", [""])])
 def test_each_suggested_value_is_a_button(client, label, expected):
     upload_file(client, "lists.csv", (CASES / "stimulus_shown_twice.csv").read_bytes())
@@ -193,6 +196,7 @@ def test_option_that_matches_no_column_can_be_removed(client):
     assert read_settings()["ignore"] == ["id"]
 
 
+@pytest.mark.slow
 def test_sheets_of_a_workbook_are_chosen_by_title(client):
     with pd.ExcelWriter(buffer := io.BytesIO(), engine="xlsxwriter") as writer:
         for title, row_count in (("pilot", 4), ("main", 6)):
@@ -203,6 +207,7 @@ def test_sheets_of_a_workbook_are_chosen_by_title(client):
     assert get_sizes(client) == (3, 6)
 
 
+@pytest.mark.slow
 def test_second_data_set_keeps_the_options_withdrawals_and_comments_of_the_first(client):
     Path("survey.csv").write_text(SURVEY)
     Path("assocnet.toml").write_text(
@@ -238,6 +243,7 @@ def test_side_tables_are_added_and_stay_out_of_an_input_pattern(client):
     assert read_settings().keys() == {"inputs", "attribute"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "expected"), [("survey", (300, 1500)), pytest.param("network", (600, 24_000), marks=pytest.mark.slow)]
 )
@@ -265,6 +271,7 @@ def test_field_text_round_trips(items):
     assert option_fields.parse_value(option_fields.FIELDS["split"], option_fields.format_value(items)) == tuple(items)
 
 
+@pytest.mark.slow
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(
     st.lists(

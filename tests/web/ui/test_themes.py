@@ -74,6 +74,7 @@ def use_table(text, name="mine.csv"):
     Path("assocnet.toml").write_text(f'{SETTINGS}theme_table = "{name}"\n')
 
 
+@pytest.mark.slow
 def test_build_gives_the_board_and_leaves_other_stimuli_computed(client):
     computed = read_assignment(client)
     names = ["=SUM(A1)", "1", "01", "1.0", "<b>'x'</b>", "'=quoted", "אב; 甲"]
@@ -104,6 +105,7 @@ def test_build_gives_the_board_and_leaves_other_stimuli_computed(client):
     assert read_assignment(client) == expected
 
 
+@pytest.mark.slow
 def test_undo_survives_a_restart_and_restores_the_files(directory):
     with open_client(directory) as client:
         states = [read_assignment(client)]
@@ -119,6 +121,7 @@ def test_undo_survives_a_restart_and_restores_the_files(directory):
     assert (directory / "assocnet.toml").read_text() == SETTINGS
 
 
+@pytest.mark.slow
 def test_outside_edit_is_neither_overwritten_nor_undone(client):
     use_table("stimulus,reaction,label\ntopic,aax,A\ntopic,abx,A\n")
     move_words(client, ["abx"], "B")
@@ -198,6 +201,7 @@ def test_invalid_edits_change_nothing(client):
     assert not LOG_PATH.exists()
 
 
+@pytest.mark.slow
 def test_suggestions_restore_held_out_words_and_the_split_a_merge(client):
     computed = read_assignment(client)
     move_words(client, ["abx", "bbx", "cbx", "aaxs"], "")
@@ -276,6 +280,7 @@ def test_second_coders_page_is_independent_of_the_first_coding(client):
     assert "0 of 21 words" in pages[0]
 
 
+@pytest.mark.slow
 def test_agreement_is_that_before_settling_renaming_and_merging(client):
     def read_agreement():
         text = read_text(client.get("/themes/agreement?stimulus=topic"))

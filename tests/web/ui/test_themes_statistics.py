@@ -28,6 +28,7 @@ def test_kappa_equals_that_of_scikit_learn(pairs):
         assert result.low < result.high
 
 
+@pytest.mark.slow
 def test_kappa_interval_covers_the_true_value():
     assert 0.92 <= measure_kappa_coverage(40, np.array([3, 2, 1]), 0.7, 400) <= 0.99
 

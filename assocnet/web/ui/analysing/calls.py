@@ -97,8 +97,6 @@ class PageCall:
             raise InputError("This analysis changes the study's stored data, so it is for the command line only.")
         if call.analysis.traits.source == "cloze" and not DEFAULT_CLOZE_STORE.is_file():
             raise InputError(f"The study's directory has no {DEFAULT_CLOZE_STORE}.")
-        for name in self._list_values("query"):
-            find_query(name)  # Cypher could read files, and sees every answer
 
     @property
     def remote_models(self) -> list[str]:

@@ -43,7 +43,7 @@ def send_download(runner: AnalysisRunner, page: PageCall, name: str) -> flask.Re
 def _wait_for_outcome(runner: AnalysisRunner, page: PageCall, is_for_file: bool, file_name: str = "") -> Outcome:
     job = runner.run_call(page, None, is_for_file, file_name)
     if job.state != "done":
-        runner.mark_reported(job)
+        job.is_reported = True
         raise job.error or InputError("The analysis was cancelled.")
     return job.result
 

@@ -2,20 +2,16 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
-
-from werkzeug.datastructures import FileStorage
 
 from assocnet.config.common import DEFAULT_CLOZE_STORE
 from assocnet.config.options import Field, as_list
-from assocnet.config.settings_file import list_input_patterns
 from assocnet.core.errors import InputError
 from assocnet.core.files import expand_home, expand_pattern
-from assocnet.web.ui.edits import Edit
+from assocnet.queries.catalogue import find_query
 from assocnet.web.ui.study import Study
 
-_UPLOAD_DIRECTORIES = (Path("data"), Path("data/analyses"))
 _MAX_LISTED_FILE_COUNT = 300
 _UNLISTED_SUFFIXES = (".db", ".wal", ".lock", ".sqlite", ".png", ".svg", ".pdf", ".html", ".docx")
 
@@ -42,34 +38,14 @@ def check_input_files(study: Study, fields: Mapping[str, Field], arguments: Mapp
     """Raise InputError if an argument can name a file outside the directory. Return the versions of the named files."""
     paths = [DEFAULT_CLOZE_STORE] if "store" in fields else []
     for name, value in arguments.items():
-        if fields[name].may_name_files and fields[name].refers_to != "group":
+        if fields[name].refers_to == "query":
+            for text in as_list(value):
+                find_query(str(text))  # Cypher could read files, and sees every answer
+        elif fields[name].may_name_files and fields[name].refers_to != "group":
             for text in map(str, as_list(value)):
                 for pattern in dict.fromkeys([text, *filter(None, map(str.strip, text.split(",")))]):
                     paths += _expand_inside(study, pattern)
     return [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
-
-
-def save_upload(study: Study, edit: Edit, upload: FileStorage | None) -> Path:
-    """Store an upload where no pattern of the build's inputs matches it, and return its path."""
-    name = PureWindowsPath(upload.filename or "").name if upload else ""
-    if not upload or not name or name.startswith("."):
-        raise InputError("Choose a file to upload. Its name can't begin with a dot.")
-    patterns = list_input_patterns(study.settings_path) if study.settings_path.is_file() else []
-    content = upload.read()
-    paths = [study.resolve_path(directory / name) for directory in _UPLOAD_DIRECTORIES]
-    for path in paths:
-        if path.is_file() and path.read_bytes() == content:
-            return path
-    for path in paths:
-        if not path.exists() and not any(_is_matched(study, path, pattern) for pattern in patterns):
-            edit.write_bytes(path, content)
-            return path
-    raise InputError(f"{paths[0].as_posix()} already exists, or would be read as answers. Rename the file first.")
-
-
-def _is_matched(study: Study, path: Path, pattern: str) -> bool:
-    items = [path, *path.parents]
-    return any(item.full_match(PurePath(pattern)) for item in [*items, *map(study.directory.joinpath, items)])
 
 
 def _expand_inside(study: Study, pattern: str) -> list[Path]:

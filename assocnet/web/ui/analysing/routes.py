@@ -25,10 +25,11 @@ from assocnet.core.errors import AssocnetError, InputError, InsufficientDataErro
 from assocnet.web.messages import format_message
 from assocnet.web.ui.analysing.calls import PageCall, Texts, format_url, get_slug, read_texts, select_page_fields
 from assocnet.web.ui.analysing.downloads import send_download
-from assocnet.web.ui.analysing.files import is_file_option, save_upload
+from assocnet.web.ui.analysing.files import is_file_option
 from assocnet.web.ui.analysing.forms import create_form
 from assocnet.web.ui.analysing.running import AnalysisRunner
 from assocnet.web.ui.fields import format_values, takes_list
+from assocnet.web.ui.new_files import store_files
 from assocnet.web.ui.pages import edit_files, get_study, render_step
 
 _DIRECT_RESULT_TIMEOUT_SECONDS = 1.0  # a slower analysis shows its progress
@@ -85,9 +86,11 @@ def upload_file(slug: str) -> Any:
     name = flask.request.form.get("option", "")
     if not (field := select_page_fields(command.fields).get(name)) or not is_file_option(field):
         raise InputError(f"The option {name!r} of this analysis takes no file.")
+    if not (upload := flask.request.files.get("file")):
+        raise InputError("Choose a file to upload.")
     with edit_files() as edit:
-        path = save_upload(get_study(), edit, flask.request.files.get("file"))
-    texts[name] = [*dict.fromkeys([*(texts.get(name, []) if takes_list(field) else []), path.as_posix()])]
+        paths = store_files(get_study(), edit, [(upload.filename or "", upload.read())])
+    texts[name] = [*dict.fromkeys([*(texts.get(name, []) if takes_list(field) else []), *paths])]
     return flask.redirect(format_url(command, {**texts, "mode": mode_name}), 303)
 
 
@@ -164,7 +167,7 @@ def _run_analysis(page: PageCall) -> dict[str, Any]:
     if not job.ended.is_set():
         return {"job": job}
     if job.state != "done":
-        _get_runner().mark_reported(job)
+        job.is_reported = True
         if job.error:
             raise job.error
         return {"is_cancelled": True}

@@ -2,8 +2,6 @@
 
 import logging
 import tempfile
-import threading
-import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -38,36 +36,29 @@ class AnalysisRunner:
     def __init__(self, study: Study) -> None:
         self.approved_models: set[str] = set()  # those that a form has allowed to be downloaded
         self._study = study
-        self._reported_jobs: weakref.WeakSet[Job] = weakref.WeakSet()
-        self._lock = threading.Lock()
 
     def run_call(self, page: PageCall, timeout: float | None, is_for_file: bool = False, file_name: str = "") -> Job:
         """Return the call's job after at most `timeout` seconds. With `file_name`, it writes its optional file."""
         min_group = page.min_group if is_for_file and not page.writes_file else None
         key = "analyse", page.key, min_group, file_name, read_study_fingerprint(self._study)
-        with self._lock:
-            job = self._study.jobs.get_job(key)
-            if job is None or job in self._reported_jobs or self._is_stale(job):
-                title = get_title(page.call.analysis)
-                job = self._study.jobs.submit_job(
-                    key, title, lambda job: self._compute(job, page, min_group, file_name)
-                )
+        job = self._study.jobs.get_or_submit_job(
+            key,
+            get_title(page.call.analysis),
+            lambda job: self._compute_outcome(job, page, min_group, file_name),
+            self._is_stale,
+        )
         job.ended.wait(timeout)
         return job
-
-    def mark_reported(self, job: Job) -> None:
-        """Let the next request run a failed or cancelled job again."""
-        self._reported_jobs.add(job)
 
     def open_source(self, call: Call) -> AbstractContextManager[Source | None]:
         return call.open_source(self._study.get_job_manager() if call.reads_graph else None)
 
-    def _is_stale(self, job: Job) -> bool:
-        if job.state != "done" or job.result.build_id is None:
+    def _is_stale(self, outcome: Outcome) -> bool:
+        if outcome.build_id is None:
             return False
-        return job.result.build_id != self._study.read_snapshot(lambda snapshot: snapshot.build["id"])
+        return outcome.build_id != self._study.read_snapshot(lambda snapshot: snapshot.build["id"])
 
-    def _compute(self, job: Job, page: PageCall, min_group: int | None, file_name: str) -> Outcome:
+    def _compute_outcome(self, job: Job, page: PageCall, min_group: int | None, file_name: str) -> Outcome:
         call = page.call
         if call.reads_graph:
             update_study_graph(self._study, job)

@@ -10,6 +10,7 @@ from assocnet.analyses.repeating.graphs import compute_project_fingerprint, read
 from assocnet.analyses.repeating.plan import Plan
 from assocnet.analyses.repeating.record import write_changed_text
 from assocnet.core.errors import AssocnetError, InputError
+from assocnet.core.files import read_file_version
 from assocnet.pipeline.datasets import resolve_build_inputs
 from assocnet.pipeline.provenance import list_setting_files
 from assocnet.web.messages import format_message
@@ -54,12 +55,17 @@ def read_last_build(study: Study) -> dict[str, Any] | None:
         return None
 
 
+def is_build_current(study: Study, build: dict[str, Any] | None) -> bool:
+    """Return whether the study's files would give `build` again."""
+    return bool(build and build["fingerprint"] == read_study_fingerprint(study))
+
+
 def is_graph_stale(study: Study) -> bool:
     """Return whether there is a graph, and the files would give another one or can't be read."""
     if not (build := read_last_build(study)):
         return False
     try:
-        return bool(read_build_plan(study)) and build["fingerprint"] != read_study_fingerprint(study)
+        return bool(read_build_plan(study)) and not is_build_current(study, build)
     except InputError:
         return True
 
@@ -78,7 +84,7 @@ def build_study_graph(study: Study, job: Job, overrides: Collection[str] = ()) -
     """Like `update_study_graph`, with some of `OVERRIDES`."""
     if not (plan := read_build_plan(study)):
         return
-    if (build := read_last_build(study)) and build["fingerprint"] == read_study_fingerprint(study):
+    if is_build_current(study, read_last_build(study)):
         return
     job.report_progress("Starting the build")
     previous_version = read_graph_version(plan.address)
@@ -119,5 +125,4 @@ def _describe_files(plan: Plan) -> Hashable | None:
         return None
     if any(time.time() - status.st_mtime < _TIMESTAMP_RESOLUTION_SECONDS for status in statuses):
         return None
-    versions = [(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in statuses]
-    return plan.directory, json.dumps(resolved.settings.to_dict()), *paths, *versions
+    return plan.directory, json.dumps(resolved.settings.to_dict()), *map(read_file_version, paths)

@@ -14,6 +14,7 @@ from assocnet.web.server import format_error
 from assocnet.web.ui.building.graph import (
     OVERRIDES,
     build_study_graph,
+    is_build_current,
     list_offered_overrides,
     read_build_plan,
     read_build_warnings,
@@ -31,9 +32,7 @@ _JOB_TITLE = "Building the graph"
 @blueprint.get("")
 def get_page() -> Any:
     study = get_study()
-    # A job that ends after this line is still shown as running, so the page is loaded again.
-    jobs = [job for job in study.jobs.list_jobs() if job.title == _JOB_TITLE and not job.ended.is_set()]
-    values: dict[str, Any] = {"running_job": next(iter(jobs), None)}
+    values: dict[str, Any] = {"running_job": study.jobs.find_unfinished_job(_JOB_TITLE)}
     if read_last_build(study):
         values |= study.read_snapshot(_describe_graph)
     try:
@@ -41,7 +40,7 @@ def get_page() -> Any:
         values["fingerprint"] = fingerprint = read_study_fingerprint(study)
     except InputError as error:
         return render_step("build", settings_error=format_error(error), **values)
-    values["is_current"] = "build" in values and values["build"]["fingerprint"] == fingerprint
+    values["is_current"] = is_build_current(study, values.get("build"))
     if not values["is_current"] and (job := study.jobs.get_job(("build", fingerprint))):
         values["is_cancelled"] = job.state == "cancelled"
         values |= _describe_failure(job.error) if job.error else {}

@@ -51,15 +51,11 @@ def get_cached[T](key: Hashable, title: str, compute: Callable[[], T]) -> T:
 
 def _run_job(key: Hashable, title: str, function: Callable[[Job], Any]) -> Any:
     """A failure or a cancellation is reported once, so that the page does not restart the job by itself."""
-    jobs = get_study().jobs
-    unreported_keys = flask.current_app.extensions.setdefault("cleaning_jobs", set())
-    job = jobs.get_job(key)
-    if job is None or job.state == "done" or key not in unreported_keys:
-        job = jobs.submit_job(key, title, function)
-        unreported_keys.add(key)
+    # A result that `get_cached` lacks has been evicted.
+    job = get_study().jobs.get_or_submit_job(key, title, function, is_stale=lambda result: True)
     if not job.ended.wait(_WAIT_SECONDS):
         raise PendingResultError(job)
-    unreported_keys.discard(key)
     if job.state != "done":
+        job.is_reported = True
         raise job.error or InputError(f"{title} was cancelled. Reload the page to start again.")
     return job.result

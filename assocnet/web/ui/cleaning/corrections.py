@@ -10,8 +10,10 @@ from assocnet.core.text import collapse_whitespace
 from assocnet.loaders.cleaning import words
 from assocnet.loaders.resources.side_tables import find_columns, read_side_sheets
 from assocnet.loaders.table_editing import TextTable, is_plain_text
-from assocnet.web.ui.cleaning.dataset import Dataset, choose_new_path, is_replaceable
+from assocnet.web.ui.cleaning.dataset import Dataset
 from assocnet.web.ui.edits import Edit
+from assocnet.web.ui.new_files import choose_table_path
+from assocnet.web.ui.pages import get_study
 
 
 class Decision(NamedTuple):
@@ -32,8 +34,8 @@ class CorrectionTable:
         self.source_path = path = dataset.options.corrections
         self._sheet = read_side_sheets(path, dataset.options.encoding)[0] if path else None
         self._rows = {row.line: row for row in words.read_correction_rows(dataset.options)}
-        is_editable = path and self._sheet and is_replaceable(path) and is_plain_text(path, self._sheet)
-        self.path = path if path and is_editable else choose_new_path("corrections.csv")
+        is_editable = path and self._sheet and get_study().is_editable(path) and is_plain_text(path, self._sheet)
+        self.path = path if path and is_editable else choose_table_path(get_study(), "corrections.csv")
 
     def list_decisions(self) -> list[Decision]:
         """Return the decisions, the last row first."""

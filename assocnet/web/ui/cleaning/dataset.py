@@ -1,7 +1,7 @@
 """The data set that a request cleans: its options, its cached stages, and where its settings are written."""
 
 from collections.abc import Callable, Hashable, Mapping
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import flask
@@ -10,14 +10,13 @@ import pandas as pd
 from assocnet.analyses.loading import review
 from assocnet.config.datasets import get_dataset_options
 from assocnet.config.reading import ReadOptions
-from assocnet.config.settings_file import list_input_patterns
 from assocnet.core.errors import InputError
+from assocnet.core.files import read_file_version
 from assocnet.loaders.cleaning.exclusions import read_excluded_ids
 from assocnet.pipeline.datasets import resolve_build_inputs
 from assocnet.web.ui.cleaning.cache import get_cached
 from assocnet.web.ui.edits import Edit
 from assocnet.web.ui.pages import get_study
-from assocnet.web.ui.study import CODING_DIRECTORY
 
 SCREENING_KEYS = ("max_missing", "max_repeated", "max_multiword", "word_list", "min_listed")
 # The options that only the stages after `clean_dataset` use, and those that only the stages after reading use.
@@ -45,8 +44,7 @@ class Dataset:
         """Return a value that changes with the files and with all options other than `ignored_names`."""
         values = {name: getattr(self.options, name) for name in ReadOptions.get_fields() if name not in ignored_names}
         paths = [*self.inputs, *(value for value in values.values() if isinstance(value, Path))]
-        statuses = [path.stat() for path in paths if path.exists()]
-        return repr((paths, values, [(item.st_ino, item.st_size, item.st_mtime_ns) for item in statuses]))
+        return repr((values, [*map(read_file_version, paths)]))
 
     def get_reading(self) -> review.Reading:
         """Return the entries before cleaning."""
@@ -116,20 +114,3 @@ def get_dataset() -> Dataset:
         if dataset.name == name:
             return dataset
     raise InputError(f"This study has no data set {name!r}.")
-
-
-def is_replaceable(path: Path) -> bool:
-    """Return whether `path` is inside the study's directory and is no file of answers."""
-    input_paths = {item.resolve() for dataset in list_datasets() for item in dataset.inputs}
-    return path.resolve().is_relative_to(get_study().directory) and path.resolve() not in input_paths
-
-
-def choose_new_path(name: str) -> Path:
-    """Return a path like `name` that no file has, and that no pattern of the inputs would match."""
-    patterns = list_input_patterns(get_study().settings_path)
-    for number in range(1, 100):
-        path = Path(name).with_stem(Path(name).stem + (f"-{number}" if number > 1 else ""))
-        for candidate in (path, CODING_DIRECTORY / path, CODING_DIRECTORY / path.with_suffix(".txt")):
-            if not candidate.exists() and not any(PurePath(candidate).full_match(item) for item in patterns):
-                return candidate
-    raise InputError(f"A new file {name} would be read as answers. Under Open, choose the files one by one.")

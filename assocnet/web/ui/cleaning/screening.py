@@ -10,8 +10,9 @@ from assocnet.analyses.loading import review
 from assocnet.core.errors import InputError
 from assocnet.core.numbers.parsing import parse_float
 from assocnet.web.messages import format_message
-from assocnet.web.ui.cleaning.dataset import SCREENING_KEYS, Dataset, choose_new_path, get_dataset, is_replaceable
+from assocnet.web.ui.cleaning.dataset import SCREENING_KEYS, Dataset, get_dataset
 from assocnet.web.ui.cleaning.views import PAGE_SIZE, create_url, get_offset, render_tab
+from assocnet.web.ui.new_files import choose_table_path
 from assocnet.web.ui.pages import edit_files, get_study
 
 CONTROL_LABELS = {
@@ -30,9 +31,20 @@ def show_screening() -> str:
     saved_fields = _format_fields(dataset)
     fields = {key: flask.request.args.get(key, text) for key, text in saved_fields.items()}
     values: dict[str, Any] = {"fields": fields, "labels": CONTROL_LABELS, "is_saved": fields == saved_fields}
+    input_paths = {path.resolve() for path in dataset.inputs}
     paths = [path for pattern in ("*.txt", "*.csv", "coding/*.txt") for path in sorted(Path().glob(pattern))]
     values["word_lists"] = dict.fromkeys(
-        filter(None, [fields["word_list"], *(path.as_posix() for path in paths if is_replaceable(path))])
+        filter(
+            None,
+            [
+                fields["word_list"],
+                *(
+                    path.as_posix()
+                    for path in paths
+                    if path.resolve().is_relative_to(get_study().directory) and path.resolve() not in input_paths
+                ),
+            ],
+        )
     )
     try:
         dataset.options = dataset.options.replace(**_parse_changes(dataset))
@@ -63,7 +75,7 @@ def save_screening() -> Any:
         if (upload := flask.request.files.get("file")) is not None:
             if not (content := upload.read()).strip():
                 raise InputError("Choose a text file with one word on each line.")
-            edit.write_bytes(path := choose_new_path("word-list.txt"), content)
+            edit.write_bytes(path := choose_table_path(get_study(), "word-list.txt"), content)
             return flask.redirect(create_url(word_list=path.as_posix()), 303)
         changes = _parse_changes(dataset)
         dataset.options = dataset.options.replace(**changes)

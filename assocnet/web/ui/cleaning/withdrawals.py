@@ -17,10 +17,11 @@ from assocnet.loaders.cleaning.respondents import normalise_respondent_id
 from assocnet.loaders.resources.side_tables import read_side_sheets
 from assocnet.loaders.table_editing import TextTable, is_plain_text
 from assocnet.web.server import format_error
-from assocnet.web.ui.cleaning.dataset import Dataset, choose_new_path, get_dataset, is_replaceable, list_datasets
+from assocnet.web.ui.cleaning.dataset import Dataset, get_dataset, list_datasets
 from assocnet.web.ui.cleaning.views import PAGE_SIZE, create_url, get_offset, render_tab
 from assocnet.web.ui.edits import Edit
-from assocnet.web.ui.pages import edit_files
+from assocnet.web.ui.new_files import choose_table_path
+from assocnet.web.ui.pages import edit_files, get_study
 
 
 def show_withdrawals() -> str:
@@ -89,7 +90,7 @@ def _list_entries(dataset: Dataset) -> Iterator[tuple[str, str, str]]:
 
 def _open_list(edit: Edit, path: Path, encoding: str | None) -> TextTable | None:
     """Return the list at `path`, or None if it can't be edited in place."""
-    if not is_replaceable(path):
+    if not get_study().is_editable(path):
         return None
     if not (content := edit.read_bytes(path) or b"").strip():
         return TextTable()
@@ -111,7 +112,7 @@ def _add_ids(edit: Edit, dataset: Dataset, ids: list[str]) -> None:
     options = dataset.options if scope else dataset.shared_options
     if dataset.name and not scope:
         ids = [f"{dataset.name.lower()}:{item}" for item in ids]
-    path = options.exclude_file or choose_new_path("withdrawn.txt")
+    path = options.exclude_file or choose_table_path(get_study(), "withdrawn.txt")
     table = _open_list(edit, path, options.encoding)
     file_ids = [item for item in ids if table and not item.startswith("#")]
     if table and file_ids:

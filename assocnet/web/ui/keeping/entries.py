@@ -12,12 +12,12 @@ from assocnet.analyses.repeating.entries import Entry, find_file_field, is_file_
 from assocnet.analyses.repeating.plan import Plan
 from assocnet.analyses.repeating.recording import Recording, create_default_stem
 from assocnet.config.figures import FigureOptions
-from assocnet.config.options import REQUIRED, as_list
+from assocnet.config.options import REQUIRED
 from assocnet.config.settings_editing import add_entry, add_entry_outputs, remove_entry
 from assocnet.config.settings_file import read_entries
 from assocnet.core.errors import InputError
-from assocnet.core.files import expand_pattern
 from assocnet.core.messages import OptionRef
+from assocnet.web.ui.analysing.files import check_input_files
 from assocnet.web.ui.edits import Edit, EditConflictError
 from assocnet.web.ui.study import Study
 
@@ -34,16 +34,10 @@ def parse_arguments(study: Study, command: Command, text: str) -> dict[str, Any]
         arguments = {name.replace("-", "_"): value for name, value in arguments.items() if value is not None}
     except ValueError, AttributeError, RecursionError:
         raise InputError("The analysis's arguments are not a valid JSON object. Run the analysis again.") from None
-    for name, value in arguments.items():
+    for name in arguments:
         if name in _REFUSED_NAMES:
             raise InputError(t"A page does not record {OptionRef(name)}.")
-        if name in command.fields and command.fields[name].may_name_files:
-            for pattern in (item for item in as_list(value) if isinstance(item, str)):
-                if "://" in pattern:
-                    raise InputError(f"{pattern} is a URL, so this page does not use it.")
-                study.resolve_path(pattern)  # before the pattern is expanded
-                for path in expand_pattern(pattern):
-                    study.resolve_path(path)
+    check_input_files(study, command.fields, {name: arguments[name] for name in arguments if name in command.fields})
     return arguments
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 from urllib.parse import urlencode
@@ -14,12 +14,12 @@ from assocnet.analyses.calls.formatting import format_command_line, format_pytho
 from assocnet.analyses.repeating.entries import Entry
 from assocnet.analyses.repeating.plan import Plan
 from assocnet.analyses.repeating.report_sections import format_entry_title, select_analysis_arguments
-from assocnet.config.options import as_list
 from assocnet.config.settings_file import read_entries
 from assocnet.core.errors import InputError
 from assocnet.core.messages import Message
 from assocnet.web.messages import format_message
 from assocnet.web.server import format_error
+from assocnet.web.ui.analysing.calls import format_url
 from assocnet.web.ui.building.graph import read_build_plan, read_last_build, read_study_fingerprint
 from assocnet.web.ui.building.worker import split_message
 from assocnet.web.ui.edits import Edit, EditConflictError
@@ -44,9 +44,7 @@ _LOCAL_PATH = re.compile(r"/(?!/)[^\\\x00-\x1f\x7f]*")
 @blueprint.get("")
 def get_page() -> Any:
     study = get_study()
-    # A job that ends after this line is still shown as running, so the page is loaded again.
-    jobs = [job for job in study.jobs.list_jobs() if job.title == _JOB_TITLE and not job.ended.is_set()]
-    values: dict[str, Any] = {"running_job": next(iter(jobs), None), "entries": []}
+    values: dict[str, Any] = {"running_job": study.jobs.find_unfinished_job(_JOB_TITLE), "entries": []}
     target = flask.request.args.get("download", "")
     values["target"] = target if target in _REPORT_SUFFIXES else ""
     try:
@@ -146,21 +144,15 @@ def _send_attachment(file: Any, name: str) -> flask.Response:
 
 def _describe_entry(entry: Entry) -> dict[str, Any]:
     call = entry.call
-    query = urlencode([*_iterate_query_items(select_analysis_arguments(entry)), ("run", "1")])
+    url = format_url(call.command, select_analysis_arguments(entry) | {"run": 1})
     return {
         "title": format_entry_title(entry),
         "is_study_report": entry.is_study_report,
         "outputs": list(entry.outputs),
-        "url": f"/analyse/{call.command.name.replace(' ', '-')}?{query}" if entry.is_report_section else "",
+        "url": url if entry.is_report_section else "",
         "command_line": format_command_line(call.command, call.arguments),
         "python": f"import assocnet\n\n{format_python(call)}",
     }
-
-
-def _iterate_query_items(arguments: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    for name, value in arguments.items():
-        items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, Mapping) else as_list(value)
-        yield from ((name, json.dumps(item) if isinstance(item, bool) else str(item)) for item in items)
 
 
 def _describe_outputs(plan: Plan, entries: list[dict[str, Any]], target: str) -> dict[str, Any]:

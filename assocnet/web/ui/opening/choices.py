@@ -11,7 +11,8 @@ from assocnet.config.reading import ReadOptions
 from assocnet.core.errors import InputError
 from assocnet.core.messages import Message, OptionRef
 from assocnet.web.messages import format_message
-from assocnet.web.ui.opening.option_fields import FIELDS, LABELS, is_multiline
+from assocnet.web.ui.fields import takes_list
+from assocnet.web.ui.opening.option_fields import FIELDS, LABELS
 
 # The reader also asks about some cleaning options, and reads nothing until it has the answer.
 _OPTION_FIELDS = {name: field for name, field in ReadOptions.get_fields().items() if not field.may_name_files}
@@ -134,7 +135,7 @@ def _iterate_choices(clause: str, references: list[OptionRef]) -> Iterator[Choic
 
 def _is_role(name: str) -> bool:
     field = _OPTION_FIELDS[name]
-    return is_multiline(field) and "COLUMN" in (field.option.metavar or "")
+    return takes_list(field) and "COLUMN" in (field.option.metavar or "")
 
 
 def _has_placeholder(value: object) -> bool:

@@ -10,9 +10,9 @@ from assocnet.core.errors import InputError, UnknownNameError
 from assocnet.pipeline.guards import DEMO_FILE, is_demo
 from assocnet.simulated import SETTINGS, simulate
 from assocnet.simulated.survey import simulate_survey
+from assocnet.web.ui.new_files import DATA_DIRECTORY, store_files
 from assocnet.web.ui.opening.option_fields import FIELDS
 from assocnet.web.ui.opening.settings import SettingsEditor
-from assocnet.web.ui.opening.uploads import DATA_DIRECTORY, store_files
 from assocnet.web.ui.study import Study
 
 

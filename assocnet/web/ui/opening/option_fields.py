@@ -7,6 +7,7 @@ from typing import Any
 from assocnet.config.options import Field
 from assocnet.config.reading import ReadOptions
 from assocnet.core.errors import InputError
+from assocnet.web.ui.fields import format_values, get_label, takes_list
 
 _ALL_FIELDS = ReadOptions.get_fields()
 # The options that are declared after `language` belong to the step Clean. A path is set by adding a file.
@@ -15,7 +16,7 @@ FIELDS = {
     for name, field in [*_ALL_FIELDS.items()][: [*_ALL_FIELDS].index("language") + 1]
     if not field.may_name_files
 }
-LABELS = {name: name.replace("_", " ").capitalize() for name in _ALL_FIELDS} | {
+LABELS = {name: get_label(name) for name in _ALL_FIELDS} | {
     "header": "Row of column names",
     "sheet": "Sheets",
     "stimulus": "Stimulus column",
@@ -40,11 +41,6 @@ def list_choices(field: Field) -> list[str]:
     return [*(_BOOLEANS if field.value_type is bool else field.choices)]
 
 
-def is_multiline(field: Field) -> bool:
-    """Return whether the field has a line for each item."""
-    return field.is_repeatable or isinstance(field.default, dict)
-
-
 def format_value(value: Any) -> str:
     """Return the text of a control. An item that is blank, or has outer spaces, is in double quotes.
 
@@ -57,7 +53,7 @@ def format_value(value: Any) -> str:
         case bool():
             return "yes" if value else "no"
         case Mapping():
-            return format_value([f"{name}={item}" for name, item in value.items()])
+            return format_value(format_values(value))
         case list() | tuple():
             return "\n".join(map(format_value, value))
         case str() if not value or value != value.strip() or not value.isprintable() or value.startswith('"'):
@@ -70,7 +66,7 @@ def parse_value(field: Field, text: str) -> Any:
     items = [_unquote_item(line.strip()) for line in text.split("\n") if line.strip()]
     if not items:
         return field.default
-    if is_multiline(field):
+    if takes_list(field):
         return field.validate(items)
     if field.value_type is int:
         if not items[0].isdecimal():

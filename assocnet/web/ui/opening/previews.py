@@ -12,6 +12,7 @@ from assocnet.config.datasets import get_dataset_options
 from assocnet.config.reading import ReadOptions
 from assocnet.config.settings_file import load_project
 from assocnet.core.errors import InputError
+from assocnet.core.files import read_file_version
 from assocnet.core.messages import Message
 from assocnet.core.text import normalise_text
 from assocnet.loaders.cleaning.exclusions import read_excluded_ids
@@ -23,7 +24,7 @@ from assocnet.web.ui.jobs import Job
 from assocnet.web.ui.opening.choices import Question, create_note, create_question
 from assocnet.web.ui.opening.settings import select_dataset
 from assocnet.web.ui.opening.tables import Table, create_table, merge_tables
-from assocnet.web.ui.opening.word_tables import WordTable, read_file_version, read_word_tables
+from assocnet.web.ui.opening.word_tables import WordTable, read_word_tables
 from assocnet.web.ui.study import Study
 
 # The options that change a table's cells or its header.

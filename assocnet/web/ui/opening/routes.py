@@ -13,10 +13,11 @@ from assocnet.core.errors import InputError, UnknownNameError
 from assocnet.core.text import collapse_whitespace
 from assocnet.web.messages import format_message
 from assocnet.web.ui.edits import EditConflictError
+from assocnet.web.ui.new_files import store_files
 from assocnet.web.ui.opening import choices, demos, option_fields, roles
+from assocnet.web.ui.opening.directory import list_directory_files
 from assocnet.web.ui.opening.previews import Dataset, create_preview, get_preview, read_dataset
 from assocnet.web.ui.opening.settings import SettingsEditor
-from assocnet.web.ui.opening.uploads import list_directory_files, store_files
 from assocnet.web.ui.opening.word_tables import list_word_columns, read_word_tables
 from assocnet.web.ui.pages import edit_files, get_study, render_step
 
@@ -62,7 +63,8 @@ def add_files() -> Any:
         for name in form.getlist("existing"):
             if study.resolve_path(name) and name not in list_directory_files(study):
                 raise InputError(f"{name} is not a data file in the study's directory.")
-        names = [*form.getlist("existing"), *store_files(study, editor.edit, uploads)]
+        stored_names = store_files(study, editor.edit, uploads, expected_names=editor.read_patterns(purpose))
+        names = [*form.getlist("existing"), *stored_names]
         if not names:
             raise InputError("Choose at least one file.")
         if purpose in ("inputs", "dataset"):
@@ -110,6 +112,8 @@ def set_role() -> Any:
     form = flask.request.form
     with _edit_settings() as editor:
         dataset = read_dataset(study, editor.dataset)
+        if not dataset.inputs:
+            raise InputError("This study has no files yet. Add them first.")
         tables = get_preview(study, dataset).tables or create_preview(dataset).tables
         table = next((table for table in tables if form["sheet"] in table.sheet_names), None)
         indices_by_label = {column.label: index for index, column in enumerate(table.columns if table else [])}

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from assocnet.config.build import BuildSettings
 from assocnet.core.errors import InputError
+from assocnet.core.files import FileVersion, read_file_version
 from assocnet.core.text import create_lookup_key
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.resources.word_table import read_word_table
 from assocnet.web.server import format_error
-
-type FileVersion = tuple[Path, int, int, int]
 
 _EXAMPLE_COUNT = 3
 
@@ -33,15 +32,6 @@ class WordColumn(NamedTuple):
     name: str
     examples: str
     property_name: str | None
-
-
-def read_file_version(path: Path) -> FileVersion:
-    """Return a key that changes whenever the file does."""
-    try:
-        status = path.stat()
-    except OSError:
-        return path, -1, 0, 0
-    return path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def read_word_tables(settings: BuildSettings) -> list[WordTable]:

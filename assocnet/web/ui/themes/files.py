@@ -2,19 +2,19 @@
 
 import threading
 from collections.abc import Callable
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from assocnet.analyses.coding.board import Board
 from assocnet.analyses.coding.changes import Change, check_stored_change, format_changed_table
 from assocnet.analyses.coding.log import LOG_PATH, Event, append_event, has_comparison, read_events
 from assocnet.analyses.coding.table import EMPTY_CONTENT, ThemeTable, parse_theme_table
-from assocnet.analyses.repeating.graphs import compute_project_fingerprint
 from assocnet.analyses.repeating.record import has_written_comparison, read_record
 from assocnet.analyses.snapshot import Snapshot
-from assocnet.config.settings_file import list_input_patterns
 from assocnet.core.errors import InputError
 from assocnet.loaders.formats.files import read_bytes
 from assocnet.pipeline.provenance import is_same_apart_from_themes
+from assocnet.web.ui.building.graph import read_study_fingerprint
+from assocnet.web.ui.new_files import choose_table_path
 from assocnet.web.ui.pages import edit_files
 from assocnet.web.ui.study import Study
 
@@ -23,7 +23,6 @@ READ_ONLY_MESSAGE = (
     "Add the files under Open."
 )
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
-_MAX_NAME_NUMBER = 100
 _LOG_LOCK = threading.RLock()  # so that the log has the order of the writes
 
 
@@ -50,30 +49,18 @@ class ThemeFiles:
     def is_graph_outdated(self, board: Board) -> bool:
         """Return whether the inputs or settings have changed since the build, apart from the theme table."""
         fingerprint = board.snapshot.build["fingerprint"]
-        return bool(self.plan and not is_same_apart_from_themes(compute_project_fingerprint(self.plan), fingerprint))
+        return bool(self.plan and not is_same_apart_from_themes(read_study_fingerprint(self._study), fingerprint))
 
     def find_editable_path(self) -> Path | None:
-        """Return the table's relative path, unless it is outside the directory or is named by a pattern."""
-        if not self.table_path or not self.table_path.resolve().is_relative_to(self._study.directory):
-            return None
-        path = self._study.resolve_path(self.table_path)
-        return path if path.as_posix() in self._study.read_revision() else None
+        """Return the table's relative path, unless it is outside the directory or is also another input."""
+        is_editable = self.table_path and self._study.is_editable(self.table_path)
+        return self._study.resolve_path(self.table_path) if self.table_path and is_editable else None
 
     def choose_output_path(self, table: ThemeTable) -> Path:
         """Return the table's path if it is editable text, or else an unused one that no pattern of inputs matches."""
         if (path := self.find_editable_path()) and table.is_delimited and path.suffix.lower() in _TEXT_SUFFIXES:
             return path
-        patterns = list_input_patterns(self._study.settings_path)
-        for number in range(1, _MAX_NAME_NUMBER):
-            name = "themes.csv" if number == 1 else f"themes-{number}.csv"
-            for path in (Path(name), LOG_PATH.with_name(name), LOG_PATH.with_name(name).with_suffix(".txt")):
-                is_input = any(PurePath(path).full_match(item) or path.is_relative_to(item) for item in patterns)
-                if is_input:
-                    continue
-                if not path.exists():
-                    return path
-                break
-        raise InputError("A new theme table would be read as an input. Narrow the patterns of the files under Open.")
+        return choose_table_path(self._study, "themes.csv")
 
     def read_events(self) -> list[Event]:
         """Return the log's events, and last a comparison that only `run`'s record shows."""

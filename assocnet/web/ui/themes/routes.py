@@ -82,7 +82,7 @@ def show_board() -> Any:
 def start_build() -> Any:
     study = get_study()
     study.jobs.submit_job(_JOB_KEY, "Building the graph", functools.partial(update_study_graph, study))
-    return _redirect("")
+    return _redirect_to_page("")
 
 
 @blueprint.post("/move")
@@ -152,13 +152,13 @@ def show_second_coding() -> Any:
 def code_word() -> Any:
     form = flask.request.form
     _edit_decisions(lambda coding: coding.add_decision(form["word"], form["theme"]))
-    return _redirect("/second")
+    return _redirect_to_page("/second")
 
 
 @blueprint.post("/second/back")
 def revoke_decision() -> Any:
     _edit_decisions(lambda coding: coding.revoke_decision(flask.request.form["word"]))
-    return _redirect("/second")
+    return _redirect_to_page("/second")
 
 
 @blueprint.get("/agreement")
@@ -181,7 +181,7 @@ def show_agreement() -> Any:
 @blueprint.post("/agreement/first")
 def keep_first_theme() -> Any:
     _edit_decisions(lambda coding: coding.keep_first_theme(flask.request.form["word"]))
-    return _redirect("/agreement")
+    return _redirect_to_page("/agreement")
 
 
 @blueprint.post("/agreement/second")
@@ -191,7 +191,7 @@ def use_second_theme() -> Any:
         return changes.move_words(board, {row.word: row.second_theme})
 
     apply_change(get_study(), _get_stimulus(), create_change)
-    return _redirect("/agreement")
+    return _redirect_to_page("/agreement")
 
 
 def _get_stimulus() -> str:
@@ -206,7 +206,7 @@ def _read_coding(board: Board) -> SecondCoding:
 
 def _edit_board(create_change: Callable[[Board], changes.Change]) -> Any:
     apply_change(get_study(), _get_stimulus(), create_change)
-    return _redirect("")
+    return _redirect_to_page("")
 
 
 def _edit_decisions(change_decisions: Callable[[SecondCoding], list[Decision]]) -> None:
@@ -224,7 +224,7 @@ def _create_url(path: str = "", **changed_arguments: object) -> str:
     return f"/themes{path}{query and '?'}{query}"
 
 
-def _redirect(path: str) -> Any:
+def _redirect_to_page(path: str) -> Any:
     return flask.redirect(_create_url(path, split=""), 303)
 
 
