@@ -127,6 +127,7 @@ def test_own_file_is_a_download_and_leaves_nothing(client):
     assert set(Path().iterdir()) == names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "expected"),
     [

@@ -118,6 +118,7 @@ def test_upload_never_overwrites_and_reuses_an_equal_file(client):
     assert len(read_settings()["inputs"]) == 2
 
 
+@pytest.mark.slow
 @settings(max_examples=50, derandomize=True)
 @given(st.text())
 def test_safe_name_is_one_visible_component_and_no_pattern(name):
