@@ -1,5 +1,7 @@
 """Read and write assocnet.toml, and merge it with the options of a call."""
 
+import copy
+import functools
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -36,9 +38,14 @@ def _get_path_keys() -> dict[str, bool]:
     return {"inputs": True, "db": False} | {f.name: f.is_repeatable for f in fields if f.value_type is Path}
 
 
+@functools.lru_cache(4)
+def _parse_toml(text: str) -> dict[str, Any]:
+    return tomllib.loads(text)
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = copy.deepcopy(_parse_toml(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
         raise InputError(f"The settings file {path} can't be read: {error.strerror}.") from None
     except ValueError as error:

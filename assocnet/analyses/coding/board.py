@@ -112,9 +112,12 @@ class Board:
 
     def _read_table_assignment(self, table: ThemeTable) -> Assignment:
         rows = table.resolve_stimulus(self.stimulus, self.counts, self.snapshot.words)
-        if (rows["label"] == "").any():
-            rows = self._get_evidence().reactions.merge(rows[["text", "theme", "label"]], on="text")
-            rows = rows.assign(label=complete_labels(rows))
-        records = sorted(zip(*(rows[name].tolist() for name in ("theme", "text", "label")), strict=True))
+        records = [(row.theme, row.reaction, row.label) for row in rows]
+        if not all(row.label for row in rows):
+            columns = ["theme", "text", "label"]
+            themes = self._get_evidence().reactions.merge(pd.DataFrame(records, columns=columns), on="text")
+            themes = themes.assign(label=complete_labels(themes))
+            records = list(zip(*(themes[name].tolist() for name in columns), strict=True))
+        records.sort()
         self.numbers = {label: number for number, _, label in records}
         return {text: label for _, text, label in records}

@@ -90,7 +90,7 @@ def format_changed_table(board: Board, table: ThemeTable, change: Change) -> byt
 def check_stored_change(board: Board, new_table: ThemeTable, change: Change) -> None:
     """Raise InputError unless a build would read `new_table` as `change` intends."""
     rows = new_table.resolve_stimulus(board.stimulus, board.counts, board.snapshot.words)
-    actual = set(zip(rows["text"].tolist(), rows["label"].tolist(), strict=True))
+    actual = {(row.reaction, row.label) for row in rows}
     if differences := actual ^ set((change.assignment or {}).items()):
         words = join_quoted(sorted({word for word, _ in differences}))
         raise InputError(f"{new_table.path} can't store the theme of {words} unambiguously. Nothing was changed.")

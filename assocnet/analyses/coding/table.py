@@ -18,8 +18,10 @@ from assocnet.loaders.formats.decoding import select_side_encoding
 from assocnet.loaders.formats.files import parse_file_content
 from assocnet.loaders.resources.side_tables import find_columns, tabulate_roles
 from assocnet.loaders.resources.theme_table import (
+    CELL_CACHE_SIZE,
     OPTIONAL_COLUMNS,
     REQUIRED_COLUMNS,
+    ThemeRow,
     clean_cells,
     convert_cells,
     resolve_themes,
@@ -27,6 +29,8 @@ from assocnet.loaders.resources.theme_table import (
 )
 
 EMPTY_CONTENT = codecs.BOM_UTF8 + b"stimulus,theme,label,reaction\n"  # Excel needs the mark to recognise UTF-8
+
+_normalise_cell = functools.lru_cache(CELL_CACHE_SIZE)(normalise_text)
 
 
 class ThemeTable:
@@ -40,11 +44,15 @@ class ThemeTable:
         self._start_row, self._columns = find_columns(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
         cells = clean_cells(tabulate_roles(path, self._sheet, REQUIRED_COLUMNS, OPTIONAL_COLUMNS))
         for name in ("stimulus", "reaction"):
-            cells[name] = convert_cells(cells[name], lambda text: normalise_text(text, language))
+            cells[name] = convert_cells(cells[name], lambda text: _normalise_cell(text, language))
         self._cells = cells
         self._assigned = select_assigned_rows(cells)
         self._is_shared = bool(len(self._assigned)) and not self._assigned["stimulus"].any()
-        self._resolved: dict[tuple[str, tuple[str, ...]], pd.DataFrame] = {}
+        self._cells_by_stimulus: dict[str, list[tuple[int, str, str, str]]] = {}
+        columns = [self._assigned[name].tolist() for name in ("stimulus", "line", "reaction", "theme", "label")]
+        for row in zip(*columns, strict=True):
+            self._cells_by_stimulus.setdefault(row[0], []).append(row[1:])
+        self._resolved: dict[tuple[str, tuple[int, ...]], list[ThemeRow]] = {}
 
     @property
     def is_delimited(self) -> bool:
@@ -61,13 +69,13 @@ class ThemeTable:
             return bool(counts.frequency[reactions[reactions >= 0]].any())
         return any(min(pair) >= 0 and counts.matrix[pair] for pair in zip(stimuli, reactions, strict=True))
 
-    def resolve_stimulus(self, stimulus: str, reactions: Container[str], words: pd.Index) -> pd.DataFrame:
-        """Return `text`, `theme` and `label` of those `reactions` that have a theme. A label can be empty."""
-        rows = self._assigned if self._is_shared else self._assigned[self._assigned["stimulus"] == stimulus]
-        rows = rows.loc[[text in reactions for text in rows["reaction"].tolist()]]
-        if (key := (stimulus, tuple(rows["reaction"].tolist()))) not in self._resolved:
-            rows = rows.assign(text=rows["reaction"], reaction=words.get_indexer(rows["reaction"]))
-            self._resolved[key] = resolve_themes(self.path, rows, words, []) if len(rows) else rows
+    def resolve_stimulus(self, stimulus: str, reactions: Container[str], words: pd.Index) -> list[ThemeRow]:
+        """Return the rows of those `reactions` that have a theme. A label can be empty."""
+        cells = [
+            row for row in self._cells_by_stimulus.get("" if self._is_shared else stimulus, []) if row[1] in reactions
+        ]
+        if (key := (stimulus, tuple(row[0] for row in cells))) not in self._resolved:
+            self._resolved[key] = resolve_themes(self.path, cells, words, [])
         return self._resolved[key]
 
     def replace_stimulus(

@@ -1,10 +1,11 @@
 """A table of themes that a user has edited."""
 
+import functools
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,6 +21,16 @@ REQUIRED_COLUMNS = {"reaction": "reaction word response"}
 OPTIONAL_COLUMNS = {"stimulus": "stimulus cue", "theme": "theme", "label": "label"}
 _GENERATED_LABEL_LENGTH = 3  # in reactions
 _MAX_THEME_NUMBER = 10**9
+CELL_CACHE_SIZE = 2**15  # distinct texts; an edit changes few of a table's cells
+
+
+class ThemeRow(NamedTuple):
+    """A reaction's theme, and the line that states it."""
+
+    line: int
+    reaction: str
+    theme: int
+    label: str
 
 
 def read_theme_table(path: Path, counts: Counts, options: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
@@ -32,8 +43,14 @@ def read_theme_table(path: Path, counts: Counts, options: ReadOptions) -> tuple[
     if table.empty:
         raise InputError(f"{path} gives no reaction a theme. It needs values in a column `theme` or `label`.")
     table, notes = _encode_pairs(path, table, counts, options.language)
-    tables = [resolve_themes(path, rows, counts.words, notes) for _, rows in table.groupby("stimulus")]
-    return pd.concat(tables, ignore_index=True)[["stimulus", "reaction", "theme", "label"]], list(dict.fromkeys(notes))
+    records = []
+    for stimulus, rows in table.groupby("stimulus"):
+        texts = counts.words[rows["reaction"]].tolist()
+        codes = dict(zip(texts, rows["reaction"].tolist(), strict=True))
+        cells = zip(rows["line"].tolist(), texts, rows["theme"].tolist(), rows["label"].tolist(), strict=True)
+        resolved = resolve_themes(path, cells, counts.words, notes)
+        records += [(stimulus, codes[row.reaction], row.theme, row.label) for row in resolved]
+    return pd.DataFrame(records, columns=["stimulus", "reaction", "theme", "label"]), list(dict.fromkeys(notes))
 
 
 def convert_cells(cells: pd.Series, convert: Callable[[str], str]) -> pd.Series:
@@ -42,18 +59,22 @@ def convert_cells(cells: pd.Series, convert: Callable[[str], str]) -> pd.Series:
     return pd.Series(pd.array([*map(convert, texts.tolist())], "str").take(codes), cells.index)
 
 
+@functools.lru_cache(CELL_CACHE_SIZE)
 def _clean_cell(text: str) -> str:
     return " ".join(unescape_formula(unicodedata.normalize("NFC", text)).split())
 
 
+def _clean_theme_cell(text: str) -> str:
+    """An unassigned reaction keeps UNASSIGNED_LABEL when a user types its theme's number."""
+    return "" if (text := _clean_cell(text)).casefold() == UNASSIGNED_LABEL else text
+
+
 def clean_cells(table: pd.DataFrame) -> pd.DataFrame:
     """Return all rows of a table of roles, with each cell unescaped, in NFC, and with single spaces."""
-    table = table.assign(
-        **{name: convert_cells(table[name], _clean_cell) for name in REQUIRED_COLUMNS | OPTIONAL_COLUMNS}
+    return table.assign(
+        **{name: convert_cells(table[name], _clean_cell) for name in ("stimulus", "reaction")},
+        **{name: convert_cells(table[name], _clean_theme_cell) for name in ("theme", "label")},
     )
-    for name in ("theme", "label"):  # an unassigned reaction keeps this label when a user types its theme's number
-        table[name] = table[name].mask(table[name].str.casefold() == UNASSIGNED_LABEL, "")
-    return table
 
 
 def select_assigned_rows(table: pd.DataFrame) -> pd.DataFrame:
@@ -81,58 +102,75 @@ def _encode_pairs(
     return encoded, [f"{path}: ignored the pairs that do not occur in the study: {examples}."] if len(unknown) else []
 
 
-def resolve_themes(path: Path, rows: pd.DataFrame, words: pd.Index, notes: list[str]) -> pd.DataFrame:
-    """Give each theme of one stimulus a number and one label, and merge the themes that have the same label."""
-    numbers = {text: parse_count(text) for text in rows["theme"].unique()}
-    theme_numbers = rows["theme"].map(numbers).astype(float)
-    is_named = ~(theme_numbers <= _MAX_THEME_NUMBER)
-    rows = rows.assign(label=rows["theme"].where(is_named, rows["label"]))  # a name in place of a number is a label
-    label_counts = Counter(rows["label"].tolist())
-    labels = sorted(label_counts, key=lambda label: (-label_counts[label], label), reverse=True)
-    spellings = {label.casefold(): label for label in labels}  # the most frequent spelling is the last
-    rows["label"] = rows["label"].map({label: spellings[label.casefold()] for label in labels})
-    theme_numbers = theme_numbers.mask(is_named)
-    name_indices = rows["label"].where(is_named).factorize(sort=True)[0]
-    rows["theme"] = theme_numbers.fillna(pd.Series(name_indices + 1 + theme_numbers.fillna(0).max(), rows.index))
-    chosen_labels = rows["theme"].map(_choose_labels(path, rows[rows["label"] != ""], words)).astype("str").fillna("")
-    is_stale = (rows["label"] != chosen_labels) & rows["label"].isin(set(chosen_labels) - {""})
-    if is_stale.any():
+def resolve_themes(
+    path: Path, cells: Iterable[tuple[int, str, str, str]], words: pd.Index, notes: list[str]
+) -> list[ThemeRow]:
+    """Give each theme of one stimulus a number and one label, and merge the themes that have the same label.
+
+    Each item of `cells` is a line number, a reaction, a theme and a label.
+    """
+    rows = _number_themes(list(cells))
+    labels = _choose_labels(path, rows, words)
+    first_themes = {label: theme for theme, label in sorted(labels.items(), reverse=True)}
+    if stale_lines := [row.line for row in rows if row.label in first_themes and row.label != labels.get(row.theme)]:
         notes.append(
-            f"{path}: the label is that of another theme on line {format_list(rows.loc[is_stale, 'line'], 5)}. "
+            f"{path}: the label is that of another theme on line {format_list(stale_lines, 5)}. "
             "The column `theme` decides where a reaction belongs."
         )
-    merged_themes = rows.groupby(chosen_labels)["theme"].transform("min")
-    rows = rows.assign(label=chosen_labels, theme=merged_themes.where(chosen_labels != "", rows["theme"]).astype(int))
-    rows = rows.drop_duplicates(["reaction", "theme"])
-    for row in rows[rows.duplicated("reaction")].itertuples():
-        raise InputError(f"{path}, line {row.line}: {words[row.reaction]!r} already has another theme. Keep one row.")
-    return rows
+    resolved: dict[str, ThemeRow] = {}
+    for line, reaction, theme, _ in rows:
+        label = labels.get(theme, "")
+        row = ThemeRow(line, reaction, first_themes.get(label, theme), label)
+        if resolved.setdefault(reaction, row).theme != row.theme:
+            raise InputError(f"{path}, line {line}: {reaction!r} already has another theme. Keep one row.")
+    return list(resolved.values())
 
 
-def _choose_labels(path: Path, rows: pd.DataFrame, words: pd.Index) -> dict[float, str]:
+def _number_themes(cells: list[tuple[int, str, str, str]]) -> list[ThemeRow]:
+    """A name in place of a number is a label, and gets the next number. Labels get their most frequent letter case."""
+    parsed = {text: parse_count(text) for text in {theme for _, _, theme, _ in cells}}
+    numbers = {text: int(value) for text, value in parsed.items() if value is not None and value <= _MAX_THEME_NUMBER}
+    labels = [label if theme in numbers else theme for _, _, theme, label in cells]
+    label_counts = Counter(labels)
+    ascending_labels = sorted(label_counts, key=lambda label: (-label_counts[label], label), reverse=True)
+    spellings = {label.casefold(): label for label in ascending_labels}
+    names = {text: spellings[text.casefold()] for text in parsed.keys() - numbers.keys()}
+    next_number = max(numbers.values(), default=0) + 1
+    name_numbers = {name: number for number, name in enumerate(sorted(set(names.values())), next_number)}
+    numbers |= {text: name_numbers[name] for text, name in names.items()}
+    return [
+        ThemeRow(line, reaction, numbers[theme], spellings[label.casefold()])
+        for (line, reaction, theme, _), label in zip(cells, labels, strict=True)
+    ]
+
+
+def _choose_labels(path: Path, rows: list[ThemeRow], words: pd.Index) -> dict[int, str]:
     """Return each theme's label. One that the user typed, even on one row, takes precedence over a generated one.
 
     A row that was moved to another theme may still have its previous label, so a label belongs to the theme in which
     it is most frequent. Only a typed label can also belong to further themes, if they have no other.
     """
-    candidates = rows.groupby(["theme", "label"], as_index=False).agg(size=("line", "size"), line=("line", "min"))
-    candidates = candidates.sort_values("size", ascending=False, kind="stable")
-    candidates["is_owner"] = ~candidates.duplicated("label")
-    groups: dict[float, list[Any]] = {}
-    for row in candidates.itertuples():
-        groups.setdefault(row.theme, []).append(row)
+    lines: dict[tuple[int, str], list[int]] = {}
+    for row in rows:
+        if row.label:
+            lines.setdefault((row.theme, row.label), []).append(row.line)
+    owners: dict[str, int] = {}
+    groups: dict[int, list[str]] = {}
+    for theme, label in sorted(lines, key=lambda key: (-len(lines[key]), key)):
+        owners.setdefault(label, theme)
+        groups.setdefault(theme, []).append(label)
     labels = {}
     for theme, group in sorted(groups.items()):
-        typed = [row for row in group if not _is_generated(row.label, words)]
-        owned_typed = [row for row in typed if row.is_owner]
+        typed = [label for label in group if not _is_generated(label, words)]
+        owned_typed = [label for label in typed if owners[label] == theme]
         if len(owned_typed) > 1:
             first, second = owned_typed[:2]
             raise InputError(
-                f"{path}, lines {first.line} and {second.line}: theme {theme:.0f} has the labels {first.label!r} and "
-                f"{second.label!r}. Keep one, or give the rows different numbers in the column `theme`."
+                f"{path}, lines {min(lines[theme, first])} and {min(lines[theme, second])}: theme {theme} has the "
+                f"labels {first!r} and {second!r}. Keep one, or give the rows different numbers in the column `theme`."
             )
-        if choices := [*owned_typed, *(row for row in group if row.is_owner), *typed]:
-            labels[theme] = choices[0].label
+        if choices := [*owned_typed, *(label for label in group if owners[label] == theme), *typed]:
+            labels[theme] = choices[0]
     return labels
 
 

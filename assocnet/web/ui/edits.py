@@ -28,6 +28,7 @@ class Edit:
         self._resolve_path = resolve_path
         self._read_revision = read_revision
         self._seen = seen
+        self._current = read_revision()  # `commit_files` reads it again
         self._contents: dict[Path, bytes] = {}
 
     def read_bytes(self, name: PathLike) -> bytes | None:
@@ -61,11 +62,12 @@ class Edit:
                 temporary_path.write_bytes(self._contents[path])
                 if path.exists():
                     shutil.copymode(path, temporary_path)
+            self._current = self._read_revision()
             for path in self._contents:
                 self._check_unchanged(path)
 
     def _check_unchanged(self, path: Path) -> None:
-        checksum = self._read_revision().get(path.as_posix())
+        checksum = self._current.get(path.as_posix())
         if checksum is None and path.exists():
             raise InputError(f"{path} already exists, and is not a file that this page edits. Nothing was changed.")
         if checksum != self._seen.get(path.as_posix()):

@@ -54,9 +54,9 @@ class Study:
         for table in [values, *(values.get("dataset") or {}).values()]:
             paths += [Path(table[key]) for key in _EDITABLE_KEYS if isinstance(table.get(key), str | Path)]
         return {
-            path.resolve().relative_to(self.directory).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-            for path in paths
-            if path.is_file() and path.resolve().is_relative_to(self.directory)
+            path.relative_to(self.directory).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+            for path in (path.resolve() for path in paths if path.is_file())
+            if path.is_relative_to(self.directory)
         }
 
     @contextmanager

@@ -3,6 +3,7 @@
 const OFFLINE_MESSAGE = "assocnet does not answer, so the change was not saved. Start it again, and open its new link.";
 let pendingEdits = Promise.resolve();
 let pendingCount = 0;
+let replacementCount = 0;
 
 const parsePage = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
 
@@ -12,6 +13,39 @@ function showAlert(text) {
   alert.hidden = !text;
 }
 
+const getNodeKey = (node) => `${node.nodeName} ${node.id || node.firstElementChild?.id || node.className}`;
+
+// Makes the children of `parent` equal to those of `source`. The nodes that stay keep their style and layout.
+function patchChildren(parent, source) {
+  let next = parent.firstChild;
+  const removeUntil = (end) => {
+    while (next !== end) {
+      const removed = next;
+      next = next.nextSibling;
+      removed.remove();
+    }
+  };
+  for (const node of [...source.childNodes]) {
+    const key = getNodeKey(node);
+    let match = next;
+    while (node.nodeType === Node.ELEMENT_NODE && match && getNodeKey(match) !== key) match = match.nextSibling;
+    if (match && getNodeKey(match) === key) {
+      removeUntil(match);
+      next = match.nextSibling;
+      if (!match.isEqualNode(node)) patchNode(match, node);
+    } else parent.insertBefore(node, next);
+  }
+  removeUntil(null);
+}
+
+function patchNode(node, source) {
+  if (node.nodeType !== Node.ELEMENT_NODE) return void (node.nodeValue = source.nodeValue);
+  for (const name of node.getAttributeNames()) if (!source.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of source.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  patchChildren(node, source);
+}
+
+// A page with `data-patch` is patched instead of replaced, so its scripts must not keep listeners on its elements.
 // The focus, the scroll positions and the open `details` are restored by id. `data-focus` marks a fallback for the focus.
 function replacePage(page, url) {
   const main = document.querySelector("main");
@@ -21,7 +55,12 @@ function replacePage(page, url) {
     const element = document.getElementById(id);
     if (element) Object.assign(element, element.matches("details") ? { open } : { scrollTop });
   });
-  main.replaceChildren(...page.querySelector("main").childNodes);
+  const source = page.querySelector("main");
+  if (source.querySelector("[data-patch]")) {
+    patchChildren(main, source);
+    for (const form of main.querySelectorAll("form")) form.reset();
+  } else main.replaceChildren(...source.childNodes);
+  replacementCount++;
   history.replaceState(null, "", url);
   for (const restore of restorers) restore();
   const focused = focusedId && document.getElementById(focusedId);
@@ -30,10 +69,10 @@ function replacePage(page, url) {
 }
 
 async function reloadPage() {
-  const shownNode = document.querySelector("main").firstChild;
+  const initialCount = replacementCount;
   const response = await fetch(location.href);
   const page = await parsePage(response);
-  if (!shownNode.isConnected) return; // an edit has brought a newer page
+  if (replacementCount !== initialCount) return; // an edit has brought a newer page
   if (new URL(response.url).pathname === location.pathname) replacePage(page, response.url);
   else location.assign(response.url);
 }

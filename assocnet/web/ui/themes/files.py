@@ -15,6 +15,7 @@ from assocnet.config.settings_file import list_input_patterns
 from assocnet.core.errors import InputError
 from assocnet.loaders.formats.files import read_bytes
 from assocnet.pipeline.provenance import is_same_apart_from_themes
+from assocnet.web.ui.building.graph import read_build_plan
 from assocnet.web.ui.pages import edit_files
 from assocnet.web.ui.study import Study
 
@@ -33,8 +34,7 @@ class ThemeFiles:
     def __init__(self, study: Study) -> None:
         self._study = study
         self._record_path = Path(f"{study.settings_path.stem}.record.json")
-        plan = study.read_plan() if study.settings_path.is_file() else None
-        self.plan = plan if plan and plan.has_inputs else None
+        self.plan = read_build_plan(study)
         self.table_path = self.plan.project.settings.theme_table if self.plan else None
 
     def read_board[T](self, stimulus: str | None, read: Callable[[Board], T]) -> T:
