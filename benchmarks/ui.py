@@ -78,18 +78,29 @@ def print_edit_times(name, page):
     print(f"{name}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms of {len(times)}", flush=True)
 
 
+def move_word(page):
+    page.get_by_role("region", name="Unassigned").get_by_role("checkbox").first.press("Space")
+    page.get_by_label("Move to").select_option(page.locator(".themes .card h2").first.inner_text())
+    page.get_by_role("button", name="Move", exact=True).click()
+    wait_until_idle(page)
+
+
 def time_edits(page):
     follow_link(page, "Edit themes")
     for _ in range(EDIT_COUNT):
-        page.get_by_role("region", name="Unassigned").get_by_role("checkbox").first.press("Space")
-        page.get_by_label("Move to").select_option(page.locator(".themes .card h2").first.inner_text())
-        page.get_by_role("button", name="Move", exact=True).click()
-        wait_until_idle(page)
+        move_word(page)
     print_edit_times("move a word", page)
     for _ in range(EDIT_COUNT):
         page.get_by_role("button", name="Undo").click()
         wait_until_idle(page)
     print_edit_times("undo", page)
+    for stimulus in reversed(STIMULI.values()):
+        page.get_by_role("navigation", name="Stimuli").get_by_role("link", name=stimulus).click()
+        wait_until_idle(page)
+        move_word(page)
+    for _ in range(EDIT_COUNT):
+        move_word(page)
+    print_edit_times("move a word, with all stimuli edited", page)
     follow_link(page, "Clean")
     for _ in range(EDIT_COUNT):
         page.get_by_role("button", name=re.compile("^Accept ")).first.click()

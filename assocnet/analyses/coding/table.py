@@ -49,7 +49,9 @@ class ThemeTable:
         self._assigned = select_assigned_rows(cells)
         self._is_shared = bool(len(self._assigned)) and not self._assigned["stimulus"].any()
         self._cells_by_stimulus: dict[str, list[tuple[int, str, str, str]]] = {}
-        columns = [self._assigned[name].tolist() for name in ("stimulus", "line", "reaction", "theme", "label")]
+        columns = [
+            self._assigned[name].to_numpy().tolist() for name in ("stimulus", "line", "reaction", "theme", "label")
+        ]
         for row in zip(*columns, strict=True):
             self._cells_by_stimulus.setdefault(row[0], []).append(row[1:])
         self._resolved: dict[tuple[str, tuple[int, ...]], list[ThemeRow]] = {}

@@ -61,10 +61,12 @@ class ThemeEvidence:
             self._texts[index]: Suggestion(names[scores[index].argmax()], "lists")
             for index in np.flatnonzero(scores.max(axis=1) >= MIN_LOG_RATIO + np.log(len(names)))
         }
+        label_list = labels.tolist()
         for group in self._form_groups:
-            for index in group:
-                others = [other for other in group if other != index and labels[other] >= 0]
-                if len({labels[other] for other in others}) == 1 and is_allowed[index, label := labels[others[0]]]:
+            assigned = [index for index in group if label_list[index] >= 0]
+            for index in group if assigned else []:
+                others = [other for other in assigned if other != index]
+                if len({label_list[other] for other in others}) == 1 and is_allowed[index, label := labels[others[0]]]:
                     suggestions[self._texts[index]] = Suggestion(names[label], "spelling", self._texts[others[0]])
         return suggestions
 
@@ -100,14 +102,17 @@ class ThemeEvidence:
         degrees = self._links.sum(axis=1)[:, None]
         # A word has no link to itself, so its own degree is no part of the expected shares.
         expected = degrees * (observed.sum(axis=0) - degrees * members).clip(0) / (degrees.sum() - degrees).clip(1e-9)
-        ratios = special.rel_entr(observed, expected.clip(1e-9))
-        ratios += special.rel_entr((degrees - observed).clip(0), (degrees - expected).clip(1e-9))
         word, other, respondent = (self._pairs[name].to_numpy() for name in ("word", "other", "respondent"))
         is_used = node_labels[other] >= 0
         cells = word[is_used] * theme_count + node_labels[other[is_used]]
         keys = pd.unique(respondent[is_used] * observed.size + cells)
         people = np.bincount(keys % observed.size, minlength=observed.size).reshape(observed.shape)
-        return ratios * ((observed > expected) & (people >= MIN_PEOPLE))
+        ratios = np.zeros(observed.shape)
+        scored = np.nonzero((observed > expected) & (people >= MIN_PEOPLE))
+        observed, expected, degrees = observed[scored], expected[scored], degrees[scored[0], 0]
+        ratios[scored] = special.rel_entr(observed, expected.clip(1e-9))
+        ratios[scored] += special.rel_entr((degrees - observed).clip(0), (degrees - expected).clip(1e-9))
+        return ratios
 
 
 def _list_pairs(lists: AnswerLists) -> pd.DataFrame:

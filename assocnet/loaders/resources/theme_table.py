@@ -56,7 +56,7 @@ def read_theme_table(path: Path, counts: Counts, options: ReadOptions) -> tuple[
 def convert_cells(cells: pd.Series, convert: Callable[[str], str]) -> pd.Series:
     """Apply `convert` once to each distinct text of `cells`. A missing cell is empty."""
     codes, texts = cells.fillna("").factorize()
-    return pd.Series(pd.array([*map(convert, texts.tolist())], "str").take(codes), cells.index)
+    return pd.Series(pd.array([*map(convert, texts.to_numpy().tolist())], "str").take(codes), cells.index)
 
 
 @functools.lru_cache(CELL_CACHE_SIZE)

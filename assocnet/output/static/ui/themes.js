@@ -20,7 +20,18 @@ function setTabStop(chip) {
   for (const other of listSiblings(chip)) other.tabIndex = other === chip ? 0 : -1;
 }
 
+// Only an open card lists the other themes, because all cards together would have a quadratic number of options.
+function fillMergeTargets() {
+  const names = [...document.querySelectorAll(".themes .card")].map((card) => card.dataset.target.slice("theme:".length));
+  for (const select of document.querySelectorAll(".card details[open] select")) {
+    if (select.length > 1) continue;
+    const otherNames = names.filter((name) => name !== select.form.elements.theme.value);
+    select.append(...otherNames.map((name) => new Option(name, name)));
+  }
+}
+
 function prepareBoard() {
+  fillMergeTargets();
   for (const chip of document.querySelectorAll(".chip:first-child input")) setTabStop(chip);
   if (document.activeElement.matches(CHIP)) setTabStop(document.activeElement);
   if (nextFocusId) document.getElementById(nextFocusId)?.focus({ preventScroll: true });
@@ -111,5 +122,6 @@ document.addEventListener("drop", (event) => {
   if (words.length) queueEdit(document.getElementById("move").getAttribute("action"), body);
 });
 
+document.addEventListener("toggle", fillMergeTargets, { capture: true });
 document.addEventListener("pagereplaced", prepareBoard);
 prepareBoard();

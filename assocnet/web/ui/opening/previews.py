@@ -1,6 +1,7 @@
 """Read a data set in the background as a build would, and keep the result until its files or options change."""
 
 import threading
+import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -28,6 +29,7 @@ from assocnet.web.ui.study import Study
 
 # The options that change a table's cells or its header.
 _FORMAT_NAMES = ("preset", "encoding", "separator", "quoting", "header", "sheet", "respondents")
+_DEBOUNCE_SECONDS = 0.05  # so that the page after an edit is rendered without competing for the GIL
 
 
 class Dataset(NamedTuple):
@@ -90,6 +92,8 @@ def get_preview(study: Study, dataset: Dataset) -> Preview:
         entry = _caches.setdefault(study, {}).setdefault(dataset.name, _CacheEntry())
 
         def read_preview(job: Job) -> Preview:
+            if entry.result:
+                time.sleep(_DEBOUNCE_SECONDS)
             job.report_progress("Reading…")
             preview = create_preview(dataset)
             entry.result = preview, options, format_key
