@@ -48,9 +48,9 @@ class Study:
         """Return the checksum of each existing file that a page may replace. No input of answers is among them."""
         paths = list_editable_paths(self.settings_path, CODING_DIRECTORY.glob("*"))
         return {
-            path.resolve().relative_to(self.directory).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-            for path in paths
-            if path.is_file() and path.resolve().is_relative_to(self.directory)
+            path.relative_to(self.directory).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+            for path in (path.resolve() for path in paths if path.is_file())
+            if path.is_relative_to(self.directory)
         }
 
     def is_editable(self, path: Path) -> bool:
