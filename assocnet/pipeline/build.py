@@ -114,9 +114,8 @@ def log_cleaning_summary(study: Study) -> None:
         log.warning(Message(note))
     if dropped := study.cleaning_log.count_dropped():
         reasons = "; ".join(f"{reason}: {count:,}" for reason, count in dropped.items())
-        log.warning(
-            "Loaded %s rows and left out %s (%s).", f"{study.loaded_count:,}", f"{sum(dropped.values()):,}", reasons
-        )
+        counts = f"{study.loaded_count:,}", f"{sum(dropped.values()):,}"
+        log.warning("Loaded %s rows and left out %s (%s).", *counts, reasons, extra={"is_cleaning_summary": True})
 
 
 def _run_stages(

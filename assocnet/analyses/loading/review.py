@@ -20,6 +20,7 @@ from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX
 from assocnet.loaders.study import clean_answers, find_excluded, mark_missing_codes, read_entries
 
+_MAX_AMBIGUOUS_WORD_LENGTH = 5
 _EXAMPLE_ANSWER_COUNT = 10
 _SHOWN_STIMULUS_COUNT = 6
 
@@ -97,13 +98,15 @@ def suggest_spellings(answers: pd.DataFrame, language: str | None) -> list[dict[
     """Return the rows of `misspellings` for pooled `answers`, each with an `example` list.
 
     The words that are rarest relative to their correction are first, because real words are usually more frequent.
+    Without a `language`, short words are last, because one edit often turns them into another real word.
     """
     if answers.empty:
         return []
     vocabulary, stimulus_codes, reaction_codes = words.encode_words(answers)
     counts = Counts.from_pairs(vocabulary, stimulus_codes, reaction_codes, answers["count"].to_numpy(), None)
     table = list_suggestions(counts, language)
-    table = table.iloc[np.argsort(table["count"] / table["correction_count"], kind="stable")]
+    is_ambiguous = [not language and len(word) <= _MAX_AMBIGUOUS_WORD_LENGTH for word in table["word"]]
+    table = table.iloc[np.lexsort([table["count"] / table["correction_count"], is_ambiguous])]
     occurrences = answers[answers["reaction"].isin(table["word"])]
     list_numbers = {(row.reaction, row.cue): row.list for row in occurrences.itertuples()}
     lists: dict[int, list[str]] = {}

@@ -76,6 +76,12 @@ def _create_option_control(field: Field, values: list[str], files: list[str], pr
                 attributes={"list": "files"}, choices=dict.fromkeys(files, "")
             )
         return create_control(field, values, files)
+    if field.name == "show":
+        control = create_control(field, values)
+        labels = {name: "main table" if name == "table" else name.replace("-", " ") for name in control.choices}
+        others = ", ".join(label for name, label in labels.items() if name != field.default)
+        help_text = f"This analysis also has: {others}."
+        return control._replace(choices=labels, placeholder=labels[field.default], help=help_text)
     if referent == "query":
         control = create_control(field, values, load_catalogue())
         query = load_catalogue().get(values[0] if values else "")

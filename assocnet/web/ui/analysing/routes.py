@@ -54,6 +54,7 @@ def show_catalogue() -> Any:
         "analyse",
         suggestions={item.title: format_url(item.command, item.arguments | {"run": 1}) for item in suggestions},
         tasks={task: [row for row in rows if row["task"] == task and row["fits"]] for task in _TASK_ORDER},
+        lacks_attributes=profile.has_respondents and not profile.attributes,
         others=[row for row in rows if not row["fits"]],
     )
 

@@ -31,7 +31,7 @@ class _EventPickler(pickle.Pickler):
 
 
 class _EventHandler(logging.Handler):
-    """Sends each warning, and the id of a finished build."""
+    """Sends the id of a finished build, and each warning but the row counts, which the page shows as a table."""
 
     def __init__(self, send_event: EventSender) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class _EventHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if summary := getattr(record, "summary", None):
             self._send_event("summary", summary)
-        elif record.levelno >= logging.WARNING:
+        elif record.levelno >= logging.WARNING and not hasattr(record, "is_cleaning_summary"):
             self._send_event("warning", record.msg if isinstance(record.msg, Message) else Message(record.getMessage()))
 
 

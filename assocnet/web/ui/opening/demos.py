@@ -30,7 +30,7 @@ DEMOS = {
         "Open the simulated survey",
         "300 people give five words for “city”. It has themes, and two groups to compare.",
         simulate_survey,
-        {"wide": ["city=Q1_*"]},
+        {"wide": ["city=Q1_*"], "attribute": {"location": "location"}},
     ),
     "network": Demo(
         "Open the simulated network",
