@@ -30,7 +30,7 @@ from assocnet.web.ui.study import Study
 
 # The options that change a table's cells or its header.
 _FORMAT_NAMES = ("preset", "encoding", "separator", "quoting", "header", "sheet", "respondents")
-_DEBOUNCE_SECONDS = 0.05  # so that the page after an edit is rendered without competing for the GIL
+_DEBOUNCE_SECONDS = 0.2  # so that the page after an edit is rendered without competing for the GIL
 
 
 class Dataset(NamedTuple):
