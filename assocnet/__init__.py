@@ -11,6 +11,7 @@ from assocnet.core.errors import AssocnetError, InputError
 from assocnet.core.version import __version__ as __version__
 lazy from assocnet.api.building import build, demo, init, inspect, schedule
 lazy from assocnet.api.cloze import Cloze
+lazy from assocnet.api.collection import Collection
 lazy from assocnet.api.corpus import Corpus
 lazy from assocnet.api.network import Network, open
 lazy from assocnet.api.notebook import CypherMagic
@@ -24,6 +25,7 @@ __all__ = [
     "AssocnetError",
     "Bleacher",
     "Cloze",
+    "Collection",
     "Corpus",
     "InputError",
     "LocalServer",

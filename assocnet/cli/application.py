@@ -14,6 +14,7 @@ lazy from assocnet.cli.messages import StandardErrorHandler, format_flag
 
 _GROUP_HELP = {
     "cloze": "Fill in the blank: can close words stand in for each other?",
+    "collect": "Collect associations from participants, on the web or on paper.",
     "select": "Choose items for an experiment: false-memory lists, or primes and targets.",
     "server": "Run Neo4j Community on this machine, without Docker. It needs Java.",
 }

@@ -19,6 +19,7 @@ lazy from assocnet.config.datasets import map_dataset_paths, parse_datasets
 
 log = logging.getLogger(__name__)
 
+COLLECTION_KEY = "collect"
 TEMPLATE = Path(__file__).with_name("template.toml")
 
 
@@ -61,6 +62,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     """Return the file's settings, with `-` read as `_` and paths resolved against the file's directory."""
     values = _read_toml(path)
     values.pop(ENTRIES_KEY, None)
+    values.pop(COLLECTION_KEY, None)
     for name, is_list in _get_path_keys().items():
         value = values.get(name)
         if is_list and value is not None:
@@ -78,6 +80,13 @@ def read_entries(path: Path) -> list[dict[str, Any]]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(f"In {path}, each analysis must start with the line [[{ENTRIES_KEY}]], in double brackets.")
     return [*map(_normalise_keys, entries)]
+
+
+def read_collection_table(path: Path) -> dict[str, Any]:
+    """Return the file's `[collect]` table, which is not a setting of the build."""
+    if not path.is_file() or not isinstance(table := _read_toml(path).get(COLLECTION_KEY), dict):
+        raise InputError(f"{path} has no [{COLLECTION_KEY}] table. Write one with `assocnet collect init`.")
+    return _normalise_keys(table)
 
 
 def list_input_patterns(path: Path) -> list[str]:
@@ -112,7 +121,9 @@ def resolve_database_address(db: PathLike | None = None, configured_db: str | No
 def parse_settings(values: Mapping[str, Any]) -> BuildSettings:
     """Validate settings. A value of None selects the default."""
     for name in sorted(values.keys() - BuildSettings.get_fields().keys()):
-        raise UnknownNameError("setting", name, ["inputs", "db", ENTRIES_KEY, *BuildSettings.get_fields()])
+        raise UnknownNameError(
+            "setting", name, ["inputs", "db", ENTRIES_KEY, COLLECTION_KEY, *BuildSettings.get_fields()]
+        )
     return BuildSettings(**{name: value for name, value in values.items() if value is not None})
 
 

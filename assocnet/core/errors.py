@@ -110,14 +110,14 @@ def format_list(items: Iterable[object], max_items: int = _MAX_LISTED_NAMES, max
     return ", ".join(names[:max_items]) + suffix if names else "none"
 
 
-def check_minimum(minimum: float, **values: float | None) -> None:
+def check_minimum(minimum: float, /, **values: float | None) -> None:
     """Raise InputError if a keyword's value is below `minimum`. None passes."""
     for name, value in values.items():
         if value is not None and value < minimum:
             raise InputError(t"{OptionRef(name)} must be at least {minimum:,}, not {value:,}.")
 
 
-def check_maximum(maximum: float, **values: float | None) -> None:
+def check_maximum(maximum: float, /, **values: float | None) -> None:
     """Raise InputError if a keyword's value is above `maximum`. None passes."""
     for name, value in values.items():
         if value is not None and value > maximum:

@@ -3,30 +3,26 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from assocnet.core.errors import AssocnetError, InputError
+from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
+from assocnet.core.stores.sqlite_file import SqliteFormat
 from assocnet.studies.cloze.items import Item
 
 FORMAT_VERSION = 2
-_APPLICATION_ID = int.from_bytes(b"ASCZ")
-_BUSY_TIMEOUT_SECONDS = 60
 _DISPLAY_TABLE_SQL = "display (item TEXT PRIMARY KEY, language, first_spelling, second_spelling)"  # new in version 2
-_SCHEMA_SQL = f"""
-    BEGIN IMMEDIATE;
+_TABLES_SQL = f"""
     CREATE TABLE IF NOT EXISTS items (item TEXT PRIMARY KEY, first, second, kind, answer, sentences);
     CREATE TABLE IF NOT EXISTS margins (item REFERENCES items, model, margin, PRIMARY KEY (item, model));
     CREATE TABLE IF NOT EXISTS judgements (item REFERENCES items, player, choice, time, PRIMARY KEY (item, player));
-    CREATE TABLE IF NOT EXISTS {_DISPLAY_TABLE_SQL};
-    PRAGMA application_id = {_APPLICATION_ID};
-    PRAGMA user_version = {FORMAT_VERSION};
-    COMMIT;"""
+    CREATE TABLE IF NOT EXISTS {_DISPLAY_TABLE_SQL}"""
+_FORMAT = SqliteFormat("cloze", b"ASCZ", FORMAT_VERSION, _TABLES_SQL)
 _ITEMS_SQL = """
     SELECT first, second, kind, answer, sentences, language, first_spelling, second_spelling
     FROM items LEFT JOIN display USING (item)"""
@@ -76,7 +72,7 @@ class ClozeStore:
     def insert_records(self, items: Iterable[Item], judgements: Sequence[Judgement] = ()) -> int:
         """Insert items and judgements in one transaction, keeping existing rows. Return the new judgement count."""
         records = ClozeRecords(list(items), [], list(judgements))
-        with self._open_transaction(create=True) as connection:
+        with self._open_transaction(is_writing=True) as connection:
             return _insert_new_rows(connection, records)["judgements"]
 
     def import_records(self, records: ClozeRecords) -> dict[str, int]:
@@ -84,7 +80,7 @@ class ClozeStore:
 
         Raises InputError if a stored item has the pair and sentences of one of `records.items`, and another answer.
         """
-        with self._open_transaction(create=True) as connection:
+        with self._open_transaction(is_writing=True) as connection:
             row_counts = _insert_new_rows(connection, records)
             stored_answers = dict(connection.execute("SELECT item, answer FROM items"))
             for item in records.items:
@@ -128,7 +124,7 @@ class ClozeStore:
     def write_margins(self, model: str, items: Sequence[Item], margins: Sequence[float]) -> None:
         """Store or replace the margin of `model` for each item."""
         rows = [(item.id, model, margin) for item, margin in zip(items, margins, strict=True)]
-        with self._open_transaction() as connection:
+        with self._open_transaction(is_writing=True) as connection:
             connection.executemany("INSERT OR REPLACE INTO margins VALUES (?, ?, ?)", rows)
 
     def read_margins(self) -> pd.DataFrame:
@@ -144,27 +140,13 @@ class ClozeStore:
             ]
 
     @contextmanager
-    def _open_transaction(self, create: bool = False) -> Iterator[sqlite3.Connection]:
-        if not create and not self.path.is_file():
+    def _open_transaction(self, is_writing: bool = False) -> Iterator[sqlite3.Connection]:
+        if not is_writing and not self.path.is_file():
             raise InputError(f"There is no file {self.path}. Create the cloze items first.")
-        wrong_format_error = InputError(
-            t"{self.path} is not a cloze store, and was not modified. Choose another file with {OptionRef('store')}."
-        )
-        try:
-            with closing(sqlite3.connect(self.path, timeout=_BUSY_TIMEOUT_SECONDS)) as connection, connection:
-                if create and not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    connection.executescript(_SCHEMA_SQL)
-                if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-                    raise wrong_format_error
-                if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-                    raise AssocnetError(f"{self.path} was written by a newer version of assocnet. Upgrade assocnet.")
-                if version < FORMAT_VERSION:  # a reader must not modify the file, so it gets an empty table
-                    connection.executescript(_SCHEMA_SQL if create else f"CREATE TEMP TABLE {_DISPLAY_TABLE_SQL}")
-                yield connection
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
-                raise wrong_format_error from None
-            raise AssocnetError(f"{self.path} can't be used: {error}.") from None
+        with _FORMAT.open_transaction(self.path, is_writing) as connection:
+            if connection.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+                connection.execute(f"CREATE TEMP TABLE {_DISPLAY_TABLE_SQL}")  # a reader must not modify the file
+            yield connection
 
 
 def _insert_new_rows(connection: sqlite3.Connection, records: ClozeRecords) -> dict[str, int]:

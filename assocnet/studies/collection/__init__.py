@@ -1,0 +1,1 @@
+"""Collect associations from participants."""

@@ -1,0 +1,1 @@
+"""The server on which participants give associations."""
