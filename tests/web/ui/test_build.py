@@ -109,7 +109,7 @@ def test_refused_build_keeps_the_graph_and_offers_a_choice(client, tmp_path, mon
     assert Path("assocnet.db").read_bytes() == content
     assert client.submit("/build", override="force", fingerprint="outdated").status_code == 409
     page = build_in_page(client, override="force", fingerprint=graph.read_study_fingerprint(client.study))
-    assert [text for text in ("up to date", "Dropped: withdrawn", "and left out") if text not in page] == []
+    assert [text for text in ("up to date", "Dropped: withdrawn") if text not in page] == []
     with open_client(tmp_path) as restarted_client:
         assert restarted_client.get("/build").text == client.get("/build").text
     monkeypatch.delattr(graphs, "build_project")

@@ -198,7 +198,7 @@ def test_each_data_set_has_its_own_settings(tmp_path):
     (tmp_path / "norms.csv").write_text("stimulus,reaction,count\nsea,water,30\nsea,watre,2\n")
     write_study(tmp_path, '[dataset]\na = "answers.csv"\nb = "norms.csv"\n')
     with open_client(tmp_path) as client:
-        assert list_suggested(client) == ["watre", "hosptial", "medicin", "nurze"]
+        assert list_suggested(client) == ["hosptial", "medicin", "watre", "nurze"]
         client.submit("/clean?dataset=b", word="watre", correction="water")
         client.submit("/clean/screening?dataset=a&max_repeated=50")
         client.submit("/clean/withdrawals?dataset=a", ids="p1")
