@@ -116,8 +116,9 @@ def _describe_estimates(comparison: AttributeComparison, parameters: Mapping[str
             f"{'Slopes' if model.is_trend else 'Means and their differences'} are least-squares estimates, with 95% t "
             "intervals from standard errors clustered by respondent (HC2)."
         )
-        if model.score and not (model.is_trend or model.is_paired):
-            yield "A difference of independent groups took the pooled standard error where that was larger."
+        if not (model.is_trend or model.is_paired):
+            condition = "" if model.score else " and the values’ skewness exceeded 1"
+            yield f"A difference of independent groups took the pooled standard error where that was larger{condition}."
     else:
         thirds = " of the lowest and the highest third of the attribute" if model.is_trend else ""
         yield f"The distance is one less the overlap of the shares{thirds} (Morisita 1959), with a 95% interval."

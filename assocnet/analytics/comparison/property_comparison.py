@@ -15,6 +15,7 @@ from assocnet.analytics.comparison.permutations import Statistic
 from assocnet.analytics.comparison.projection import Projection
 
 _NAMED_WORD_COUNT = 3
+_MAX_SYMMETRIC_SKEWNESS = 1
 
 
 class Estimates(NamedTuple):
@@ -25,6 +26,7 @@ class Estimates(NamedTuple):
     covariance: np.ndarray
     respondent_counts: np.ndarray
     is_paired: bool
+    is_skewed: bool
 
 
 class MeanDifference(NamedTuple):
@@ -94,9 +96,10 @@ class PropertyComparison(StimulusComparison):
     ) -> tuple[float, np.ndarray, np.ndarray]:
         """Return a contrast, by default the distance, with its variance and its degrees of freedom.
 
-        Those are Welch's for independent groups.
+        Those are Welch's for independent groups. If their values are skewed, the variance is at least the pooled one,
+        because a small group that misses the tail by chance has both an extreme mean and a low variance.
         """
-        _, values, covariance, respondent_counts, is_paired = estimates
+        _, values, covariance, respondent_counts, is_paired, is_skewed = estimates
         if contrast is None:
             order = np.argsort(values)
             extremes = np.eye(len(values))[order[-1]] - np.eye(len(values))[order[0]]
@@ -105,7 +108,15 @@ class PropertyComparison(StimulusComparison):
         degrees = counts.min(initial=respondent_counts.max()) - 1
         if not is_paired and degrees and variances.any():
             degrees = variances.sum() ** 2 / np.sum(variances**2 / (counts - 1))
-        return contrast @ values, contrast @ covariance @ contrast, degrees
+        variance = contrast @ covariance @ contrast
+        if is_skewed and not is_paired and len(counts) == 2:
+            pooled_variance = (counts - 1) @ (variances * counts) / max(np.sum(counts - 1), 1)
+            variance = np.maximum(variance, pooled_variance * np.sum(1 / counts))
+        return contrast @ values, variance, degrees
+
+    def _is_skewed(self, values: np.ndarray) -> bool:
+        deviations = values - values.mean()
+        return bool(abs(np.mean(deviations**3)) > _MAX_SYMMETRIC_SKEWNESS * np.mean(deviations**2) ** 1.5)
 
     @override
     def _run_tests(self) -> pd.DataFrame:
@@ -205,7 +216,7 @@ class PropertyComparison(StimulusComparison):
             groups = groups[:1]
             counts = persons.max(keepdims=True) + 1
         influences = np.array([np.bincount(persons, row) for row in influences])
-        return Estimates(groups, coefficients, influences @ influences.T, counts, is_paired)
+        return Estimates(groups, coefficients, influences @ influences.T, counts, is_paired, self._is_skewed(values))
 
 
 def _compute_margins(variances: np.ndarray, degrees: np.ndarray, alpha: float = 0.05) -> np.ndarray:

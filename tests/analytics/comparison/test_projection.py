@@ -151,3 +151,14 @@ def test_property_trend_matches_linear_regression():
 def test_constant_property_has_no_effect():
     row = compare_values(np.full(20, 0.1), np.arange(20) % 2, np.arange(20)).table.iloc[0]
     assert (row.p_value, row.effect) == (1, 0)
+
+
+def test_skewed_property_of_unequal_groups_keeps_its_error_rate():
+    """Each stimulus is a simulated study of 20 against 180 people."""
+    study_count = 300
+    person = np.tile(np.arange(200), study_count)
+    answers = pd.DataFrame({"stimulus": np.repeat(np.arange(study_count), 200), "person": person, "reaction": 0})
+    answers = answers.assign(group=1 * (person >= 20), stratum=0)
+    answers["value"] = np.random.default_rng(0).lognormal(size=len(answers))
+    comparison = PropertyComparison(pd.Index(map(str, range(study_count))), ["a", "b"], answers, 99, 0)
+    assert (comparison.estimate_distances()["low"] > 0).mean() <= 0.05
