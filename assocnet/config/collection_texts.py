@@ -14,7 +14,7 @@ DEFAULT_TEXTS: dict[str, str] = {
     "no_script": "This study needs JavaScript. Please turn it on, or use another browser.",
     "other_tab": "The study is open in another tab or window.",
     "use_this_tab": "Continue here",
-    "missing_id": "This link does not contain your participant ID. Please open the study from the site that invited you.",
+    "missing_id": "Your participant ID is not in this link. Please open the study from the site that invited you.",
     "preview": "This is a preview. No answers are kept.",
     # Consent
     "agree": "I agree to take part",
@@ -68,6 +68,7 @@ DEFAULT_TEXTS: dict[str, str] = {
     "redirect": "Finish and return to the study site",
     "full": "This study has all the participants that it needs. Thank you for your interest.",
     "next_person": "Start for the next person",
+    "next_person_question": "The current questionnaire cannot be continued afterwards. Its answers are kept.",
     # Withdrawal
     "withdrawal_code": "Your withdrawal code",
     "withdrawal_note": "Please keep this code. With it, you can return to this page and have your answers deleted.",

@@ -1,0 +1,35 @@
+// The entry point of the participant's page.
+
+import { closeDialog, confirmLeaving, showWithdrawalForm } from "./dialogs.js";
+import { filterEnterKey, getElement } from "./elements.js";
+import { Session } from "./session.js";
+import { settings } from "./texts.js";
+
+/** Return the panel id of the link: undefined if the design has none, and null if the link lacks it. */
+function readPanelId() {
+  if (!settings.idParameter) return undefined;
+  const id = new URLSearchParams(location.search).get(settings.idParameter)?.trim();
+  // Everyone would share a placeholder that the panel did not fill in, such as {{%PROLIFIC_PID%}} or %SURVEY_CODE%.
+  if (id && !/[{}]|^%.*%$/.test(id)) return id;
+  return settings.isPreview ? undefined : null;
+}
+
+const session = new Session(readPanelId());
+
+function handleWithdrawal(code) {
+  const normaliseCode = (text) => text.toUpperCase().replace(/\W/g, "");
+  if (session.withdrawalCode && normaliseCode(code) !== normaliseCode(session.withdrawalCode)) return;
+  closeDialog();
+  session.finish("withdrawn", { step: "withdrawn" });
+}
+
+getElement("open-withdrawal").onclick = () => showWithdrawalForm(session.withdrawalCode, handleWithdrawal);
+getElement("open-leave").onclick = () =>
+  confirmLeaving(() => {
+    closeDialog();
+    session.leave();
+  });
+document.querySelector("footer").hidden = false;
+document.addEventListener("keydown", filterEnterKey);
+addEventListener("pageshow", (event) => event.persisted && session.start());
+session.start();
