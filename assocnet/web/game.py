@@ -10,7 +10,7 @@ import flask
 
 from assocnet.studies.cloze.items import Item
 from assocnet.studies.cloze.store import ClozeStore
-from assocnet.web.server import create_app, render_page
+from assocnet.web.server import create_app, render_page, set_cookie
 
 _PLAYER_COOKIE = "assocnet_player"
 _ITEM_COOKIE = "assocnet_item"  # the item on display, so that a reload shows it again
@@ -40,7 +40,7 @@ def create_game(store: ClozeStore) -> flask.Flask:
         )
         response = flask.make_response(html)
         for name, value in {_PLAYER_COOKIE: player_id, _ITEM_COOKIE: item.id if item else ""}.items():
-            response.set_cookie(name, value, max_age=_COOKIE_MAX_AGE_SECONDS, httponly=True, samesite="Lax")
+            set_cookie(response, name, value, _COOKIE_MAX_AGE_SECONDS)
         response.cache_control.no_store = True
         return response
 
@@ -55,7 +55,7 @@ def create_game(store: ClozeStore) -> flask.Flask:
         is_recorded = store.record_judgement(item.id, player_id, choice)
         query_string = urlencode({"last": item.id, "choice": choice} | ({} if is_recorded else {"repeat": "1"}))
         response = flask.redirect(f"/?{query_string}", 303)
-        response.set_cookie(_ANSWER_COOKIE, query_string, httponly=True, samesite="Lax")
+        set_cookie(response, _ANSWER_COOKIE, query_string)
         return response
 
     @app.get("/leave")
@@ -70,8 +70,8 @@ def create_game(store: ClozeStore) -> flask.Flask:
         if flask.request.form["player"] != _get_player_id():
             return flask.redirect("/?stale" if _get_player_id() else "/", 303)
         response = flask.redirect("/", 303)
-        response.delete_cookie(_PLAYER_COOKIE)
-        response.delete_cookie(_ITEM_COOKIE)
+        set_cookie(response, _PLAYER_COOKIE, "")
+        set_cookie(response, _ITEM_COOKIE, "")
         return response
 
     return app

@@ -22,7 +22,7 @@ _TABLES_SQL = f"""
     CREATE TABLE IF NOT EXISTS margins (item REFERENCES items, model, margin, PRIMARY KEY (item, model));
     CREATE TABLE IF NOT EXISTS judgements (item REFERENCES items, player, choice, time, PRIMARY KEY (item, player));
     CREATE TABLE IF NOT EXISTS {_DISPLAY_TABLE_SQL}"""
-_FORMAT = SqliteFormat("cloze", b"ASCZ", FORMAT_VERSION, _TABLES_SQL)
+_FORMAT = SqliteFormat("cloze", b"ASCZ", FORMAT_VERSION, _TABLES_SQL, is_private=False)
 _ITEMS_SQL = """
     SELECT first, second, kind, answer, sentences, language, first_spelling, second_spelling
     FROM items LEFT JOIN display USING (item)"""

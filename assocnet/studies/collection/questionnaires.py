@@ -6,17 +6,18 @@ A participant's `step` is `questions`, `task`, `done`, or `full` if there was no
 import json
 import secrets
 import sqlite3
-import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from assocnet.config.collection import Design
-from assocnet.core.errors import InputError
-from assocnet.core.stores.collection_format import COLLECTION_FORMAT, OUTCOMES
+from assocnet.core.errors import AssocnetError, InputError
+from assocnet.core.stores.collection_format import COLLECTION_FORMAT
+from assocnet.core.stores.shared_writer import SharedWriter
+from assocnet.studies.collection import validation
 from assocnet.studies.collection.allocation import select_stimulus
-from assocnet.studies.collection.keys import get_key_path, load_key
+from assocnet.studies.collection.keys import load_key
 
 type State = dict[str, Any]  # `step`; after consent also `task` and `withdrawal_code`; during the task also `trial`
 
@@ -37,26 +38,52 @@ class Questionnaires:
     def __init__(self, design: Design, get_time: Callable[[], float] = time.time) -> None:
         self.design = design
         self._get_time = get_time
-        self._lock = threading.Lock()  # SQLite's own waiting sleeps, and is not fair
-        with self._open_transaction() as connection:
-            self.key = load_key(design.store)
-            check = self.key.compute_digest("check", "")
-            connection.execute("INSERT OR IGNORE INTO properties VALUES ('key_check', ?)", [check])
-            if not connection.execute("SELECT 1 FROM properties WHERE value = ?", [check]).fetchone():
-                raise InputError(f"{get_key_path(design.store)} is not the key of {design.store}. Restore that key.")
+        self._writer = SharedWriter(COLLECTION_FORMAT, design.store)
+        try:
+            with self._open_transaction() as connection:
+                self.key = load_key(connection, design.store)
+                self.load_design(design)
+        except BaseException:
+            self.close()
+            raise
+        with suppress(AssocnetError):  # the server also starts on a full disk
+            self._erase_deleted_rows()
+
+    def close(self) -> None:
+        """Close the connection to the store."""
+        self._writer.close()
+
+    def load_design(self, design: Design) -> None:
+        """Follow `design` from now on. Those who have consented keep their task."""
+        if design.store != self.design.store:
+            raise InputError("A change of `store` needs a restart of the server.")
+        with self._open_transaction():
+            self.design = design
+
+    @contextmanager
+    def combine_calls(self) -> Iterator[None]:
+        """Make the calls in the block one transaction."""
+        with self._open_transaction():
+            yield
 
     def find_participant(self, panel_id: str) -> str | None:
         """Return the participant who was admitted under `panel_id`, also if they have withdrawn."""
         with self._open_transaction() as connection:
-            return self._find_participant(connection, self.key.compute_digest("panel", panel_id))
+            return self._find_participant(connection, self._compute_panel_digest(panel_id))
 
-    def admit_participant(self, panel_id: str | None) -> str:
-        """Record a consent, and return the participant. A panel id always has the same one."""
-        panel_digest = panel_id and self.key.compute_digest("panel", panel_id)
+    def admit_participant(self, panel_id: str | None, nonce: str | None = None) -> str:
+        """Record a consent, and return the participant. A panel id always has the same one, and so has a `nonce`."""
+        panel_digest = None
+        if panel_id is not None or self.design.id_parameter:
+            panel_digest = self._compute_panel_digest(panel_id)
+        nonce = secrets.token_hex(16) if nonce is None else validation.parse_nonce(nonce)
         with self._open_transaction() as connection:
             if participant := panel_digest and self._find_participant(connection, panel_digest):
                 return participant
-            participant, now = f"p{secrets.token_hex(8)}", self._get_time()
+            participant = "p" + self.key.compute_digest("participant", f"{nonce} {panel_digest}")[:16]
+            if _read_step(connection, participant)[0] != "consent":
+                return participant
+            now = self._get_time()
             description = json.dumps(self.design.describe_task(), ensure_ascii=False)
             connection.execute("INSERT OR IGNORE INTO tasks (description) VALUES (?)", [description])
             code_digest = self.key.compute_withdrawal_digest(self.key.create_withdrawal_code(participant))
@@ -77,7 +104,7 @@ class Questionnaires:
         with self._open_transaction() as connection:
             step, task = _read_step(connection, participant)
             if step == "questions":
-                attributes = {item["name"]: values.get(item["name"], "") for item in task["questions"]}
+                attributes = validation.parse_attributes(task["questions"], values)
                 connection.execute(
                     "UPDATE participants SET step = 'task', attributes = ? WHERE participant = ?",
                     [json.dumps(attributes, ensure_ascii=False), participant],
@@ -86,12 +113,13 @@ class Questionnaires:
 
     def record_answer(self, participant: str, answer: Answer) -> bool:
         """Store an answer to the unfinished trial. Return whether the store holds this answer."""
+        validation.check_answer(*answer)
         with self._open_transaction() as connection:
             step, task = _read_step(connection, participant)
             trial = _read_open_trial(connection, participant) if step == "task" else None
             if trial and (answer.trial, answer.position) == (trial["number"], len(trial["answers"]) + 1):
                 if answer.position > task["answers"]:
-                    raise InputError(f"A stimulus takes at most {task['answers']} answers.")
+                    raise validation.InvalidFieldError(f"A stimulus takes at most {task['answers']} answers.")
                 connection.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, NULL)", [participant, *answer])
                 self._record_activity(connection, participant)
             sql = "SELECT 1 FROM answers WHERE (participant, trial, position, reaction) = (?, ?, ?, ?)"
@@ -99,11 +127,13 @@ class Questionnaires:
 
     def finish_trial(self, participant: str, number: int, outcome: str, ratings: Sequence[int | None] = ()) -> State:
         """End a trial with one of `OUTCOMES`, and with the rating of each of its answers."""
-        if outcome not in OUTCOMES:
-            raise InputError(f"The outcome must be one of {', '.join(OUTCOMES)}.")
+        validation.check_trial_fields(number, outcome, ratings)
         with self._open_transaction() as connection:
-            sql = "UPDATE trials SET outcome = ? WHERE participant = ? AND trial = ? AND outcome IS NULL"
-            if connection.execute(sql, [outcome, participant, number]).rowcount:
+            if (trial := _read_open_trial(connection, participant)) and trial["number"] == number:
+                task = _read_step(connection, participant)[1]
+                validation.check_trial_result(task, len(trial["answers"]), outcome, ratings)
+                sql = "UPDATE trials SET outcome = ? WHERE participant = ? AND trial = ?"
+                connection.execute(sql, [outcome, participant, number])
                 connection.executemany(
                     "UPDATE answers SET rating = ? WHERE participant = ? AND trial = ? AND position = ?",
                     [(rating, participant, number, position) for position, rating in enumerate(ratings, 1)],
@@ -112,23 +142,37 @@ class Questionnaires:
 
     def withdraw_participant(self, code: str) -> bool:
         """Delete all that the holder of `code` has entered. Return whether the code is a participant's."""
-        digest = self.key.compute_withdrawal_digest(code)
+        digest = self.key.compute_withdrawal_digest(validation.parse_text("code", code))
         with self._open_transaction() as connection:
-            connection.execute(
+            cursor = connection.execute(
                 "INSERT INTO withdrawals SELECT participant, panel_digest, withdrawal_digest FROM participants "
                 "WHERE withdrawal_digest = ?",
                 [digest],
             )
             sql = "SELECT participant FROM withdrawals WHERE withdrawal_digest = ?"
-            if row := connection.execute(sql, [digest]).fetchone():
+            row = connection.execute(sql, [digest]).fetchone()
+            if cursor.rowcount:
                 for table in ("answers", "trials", "participants"):
                     connection.execute(f"DELETE FROM {table} WHERE participant = ?", row)
-            return bool(row)
+                connection.execute("INSERT OR REPLACE INTO properties VALUES ('pending_vacuum', ?)", row)
+        if row:
+            self._erase_deleted_rows()
+        return bool(row)
 
-    @contextmanager
-    def _open_transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, COLLECTION_FORMAT.open_transaction(self.design.store, is_writing=True) as connection:
-            yield connection
+    def _open_transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._writer.open_transaction()
+
+    def _erase_deleted_rows(self) -> None:
+        """Rewrite the file after a withdrawal. `secure_delete` misses the copies that page splits leave behind."""
+        with self._open_transaction() as connection:
+            pending = connection.execute("SELECT value FROM properties WHERE name = 'pending_vacuum'").fetchone()
+        if pending:
+            self._writer.vacuum_file()
+            with self._open_transaction() as connection:
+                connection.execute("DELETE FROM properties WHERE name = 'pending_vacuum' AND value = ?", pending)
+
+    def _compute_panel_digest(self, panel_id: object) -> str:
+        return self.key.compute_digest("panel", validation.parse_panel_id(panel_id))
 
     def _find_participant(self, connection: sqlite3.Connection, panel_digest: str) -> str | None:
         sql = "SELECT participant FROM {} WHERE panel_digest = :digest"
