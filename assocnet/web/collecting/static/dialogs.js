@@ -1,6 +1,13 @@
 // The dialogs that the footer opens: withdrawal, and passing the browser to the next person.
 
-import { createActions, createButton, createElement, createForm, createParagraphs, createTextInput } from "./elements.js";
+import {
+  createActions,
+  createButton,
+  createElement,
+  createForm,
+  createParagraphs,
+  createTextInput,
+} from "./elements.js";
 import { sendRequest } from "./requests.js";
 import { getText } from "./texts.js";
 import { invalidateTiming } from "./trial.js";
@@ -20,7 +27,11 @@ function showDialog(titleKey, ...children) {
 }
 
 function showConfirmation(titleKey, questionKey, button) {
-  showDialog(titleKey, createParagraphs(getText(questionKey)), createActions(createButton("cancel", closeDialog, ""), button));
+  showDialog(
+    titleKey,
+    createParagraphs(getText(questionKey)),
+    createActions(createButton("cancel", closeDialog, ""), button),
+  );
 }
 
 export function confirmLeaving(onConfirm) {
@@ -36,15 +47,24 @@ export function showWithdrawalForm(code, onWithdrawn, errorKey) {
   async function withdrawParticipant(code) {
     showDialog("withdraw_link", createParagraphs(getText("loading")));
     const { status } = await sendRequest("withdraw", { code });
-    if (status !== 204) return showWithdrawalForm(code, onWithdrawn, [400, 404].includes(status) ? "unknown_code" : "error");
-    showDialog("withdraw_link", createParagraphs(getText("withdrawn")), createActions(createButton("continue", closeDialog)));
+    if (status !== 204)
+      return showWithdrawalForm(code, onWithdrawn, [400, 404].includes(status) ? "unknown_code" : "error");
+    showDialog(
+      "withdraw_link",
+      createParagraphs(getText("withdrawn")),
+      createActions(createButton("continue", closeDialog)),
+    );
     onWithdrawn(code);
   }
 
   function submitCode() {
     const code = input.value.normalize("NFKC").trim();
     if (!code) return showWithdrawalForm("", onWithdrawn, "required");
-    showConfirmation("withdraw_link", "withdraw_question", createButton("withdraw_confirm", () => withdrawParticipant(code), "danger"));
+    showConfirmation(
+      "withdraw_link",
+      "withdraw_question",
+      createButton("withdraw_confirm", () => withdrawParticipant(code), "danger"),
+    );
   }
 
   const label = createElement("label", { htmlFor: input.id }, getText("withdrawal_code"));

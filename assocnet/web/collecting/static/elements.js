@@ -14,7 +14,10 @@ export function createElement(tag, properties, ...children) {
 }
 
 export function createParagraphs(text) {
-  return text.trim().split(/\n\s*\n/).map((paragraph) => createElement("p", {}, paragraph));
+  return text
+    .trim()
+    .split(/\n\s*\n/)
+    .map((paragraph) => createElement("p", {}, paragraph));
 }
 
 export function createTextInput(properties) {

@@ -1,7 +1,7 @@
 // The questions for attributes, and the ratings of answers.
 
 import { createActions, createButton, createElement, createForm, createTextInput, showScreen } from "./elements.js";
-import { formatNumber, getText, normaliseNumber } from "./texts.js";
+import { formatNumber, getText, isBlank, normaliseNumber } from "./texts.js";
 
 const MAX_RADIO_COUNT = 12;
 
@@ -16,7 +16,12 @@ function createField(id, element, control, readValue) {
 /** Create a radio group. `choices` are pairs of a value and a label. */
 function createRadioGroup(id, legend, choices, className) {
   const labels = choices.map(([value, label]) =>
-    createElement("label", {}, createElement("input", { type: "radio", name: id, value }), createElement("bdi", {}, label)),
+    createElement(
+      "label",
+      {},
+      createElement("input", { type: "radio", name: id, value }),
+      createElement("bdi", {}, label),
+    ),
   );
   const options = createElement("div", { className }, labels);
   const group = createElement("fieldset", { className: "field" }, createElement("legend", {}, legend), options);
@@ -29,11 +34,11 @@ function readSelection(group) {
 }
 
 function validateAnswer(question, text) {
-  if (!text.trim()) return question.required ? { error: getText("required") } : { value: "" };
+  if (isBlank(text)) return question.required ? { error: getText("required") } : { value: "" };
   if (question.choices.length) return { value: text };
   if (question.kind !== "number") return { value: text.trim() };
   const value = normaliseNumber(text.trim());
-  if (value === null) return { error: getText("invalid_number") };
+  if (value === null || Math.abs(value) > Number.MAX_SAFE_INTEGER) return { error: getText("invalid_number") };
   if (Number(value) < (question.minimum ?? -Infinity)) return { error: getText("number_too_low", question) };
   if (Number(value) > (question.maximum ?? Infinity)) return { error: getText("number_too_high", question) };
   return { value };
@@ -49,7 +54,11 @@ function createQuestionField(question, index) {
     return createField(id, group, group, () => validateAnswer(question, readSelection(group)));
   }
   const control = choices.length
-    ? createElement("select", { id, name: id }, [["", ""], ...choices].map(([value, text]) => new Option(text, value)))
+    ? createElement(
+        "select",
+        { id, name: id },
+        [["", ""], ...choices].map(([value, text]) => new Option(text, value)),
+      )
     : createTextInput({ id, name: id });
   // The decimal keypad of iOS has no minus sign.
   if (question.kind === "number" && (question.minimum ?? -1) >= 0) control.inputMode = "decimal";
@@ -86,8 +95,17 @@ export function askRatings(scale, trial, { introduction, ratings, onChange }) {
   const points = Array.from({ length: scale.maximum - scale.minimum + 1 }, (_, index) => scale.minimum + index);
   const fields = trial.answers.map((answer, index) => {
     const id = `rating-${index}`;
-    const legend = [createElement("bdi", { className: "cue" }, trial.stimulus), " – ", createElement("bdi", {}, answer)];
-    const group = createRadioGroup(id, legend, points.map((point) => [point, formatNumber(point)]), "scale");
+    const legend = [
+      createElement("bdi", { className: "cue" }, trial.stimulus),
+      " – ",
+      createElement("bdi", {}, answer),
+    ];
+    const group = createRadioGroup(
+      id,
+      legend,
+      points.map((point) => [point, formatNumber(point)]),
+      "scale",
+    );
     const endLabels = [scale.low_label, scale.high_label].map((text) => createElement("span", {}, text));
     group.append(createElement("div", { className: "scale-labels" }, endLabels));
     for (const radio of group.elements) radio.checked = Number(radio.value) === ratings[index];
@@ -95,7 +113,9 @@ export function askRatings(scale, trial, { introduction, ratings, onChange }) {
       ratings[index] = Number(readSelection(group));
       onChange?.();
     };
-    return createField(id, group, group, () => (readSelection(group) ? { value: ratings[index] } : { error: getText("required") }));
+    return createField(id, group, group, () =>
+      readSelection(group) ? { value: ratings[index] } : { error: getText("required") },
+    );
   });
   return askFields("rating", scale.text, introduction, fields);
 }

@@ -3,15 +3,18 @@
 import { closeDialog, confirmLeaving, showWithdrawalForm } from "./dialogs.js";
 import { filterEnterKey, getElement } from "./elements.js";
 import { Session } from "./session.js";
+import { createNonce } from "./storage.js";
 import { settings } from "./texts.js";
 
-/** Return the panel id of the link: undefined if the design has none, and null if the link lacks it. */
+/** Return the panel id of the link: undefined if the design has none, and empty if the link lacks it. */
 function readPanelId() {
   if (!settings.idParameter) return undefined;
-  const id = new URLSearchParams(location.search).get(settings.idParameter)?.trim();
-  // Everyone would share a placeholder that the panel did not fill in, such as {{%PROLIFIC_PID%}} or %SURVEY_CODE%.
-  if (id && !/[{}]|^%.*%$/.test(id)) return id;
-  return settings.isPreview ? undefined : null;
+  const url = new URL(location);
+  if (settings.isPreview && !url.searchParams.has(settings.idParameter)) {
+    url.searchParams.set(settings.idParameter, createNonce());
+    history.replaceState(null, "", url);
+  }
+  return url.searchParams.get(settings.idParameter)?.trim() ?? "";
 }
 
 const session = new Session(readPanelId());

@@ -64,7 +64,9 @@ export class Outbox {
   /** Discard the requests that the server's open `trial` makes obsolete. Return all its answers, sent or not. */
   reconcile(trial) {
     const requests = this.record.requests.filter(({ body }) => body.trial === trial.number);
-    this.record.requests = requests.filter(({ route, body }) => route === "trial" || body.position > trial.answers.length);
+    this.record.requests = requests.filter(
+      ({ route, body }) => route === "trial" || body.position > trial.answers.length,
+    );
     const answers = [...trial.answers];
     for (const { route, body } of this.record.requests) {
       if (route === "answer") body.position = answers.push(body.reaction);

@@ -1,7 +1,7 @@
 // The screens before, between and after the trials.
 
 import { createActions, createButton, createElement, createParagraphs, showScreen } from "./elements.js";
-import { getText, settings } from "./texts.js";
+import { fillPlaceholders, getText, settings } from "./texts.js";
 
 function createCode(key, code, noteKey) {
   const value = createElement("code", { id: key.replace("_", "-"), dir: "ltr" }, code);
@@ -24,15 +24,23 @@ export function createTimeoutNote(outcome) {
 /** Resolve to whether the person agrees. */
 export function askConsent() {
   return new Promise((resolve) => {
-    const actions = createActions(createButton("agree", () => resolve(true)), createButton("decline", () => resolve(false), ""));
+    const actions = createActions(
+      createButton("agree", () => resolve(true)),
+      createButton("decline", () => resolve(false), ""),
+    );
     showScreen("consent", getText("title"), createParagraphs(settings.consent), actions);
   });
 }
 
 export function showInstructions(task, withdrawalCode) {
   const key = task.seconds ? "instructions_timed" : task.answers > 1 ? "instructions_several" : "instructions_one";
-  const values = { answers: task.answers, seconds: task.seconds, unknown: getText("unknown"), no_more: getText("no_more") };
-  const paragraphs = createParagraphs(task.instructions || getText(key, values));
+  const values = {
+    answers: task.answers,
+    seconds: task.seconds,
+    unknown: getText("unknown"),
+    no_more: getText("no_more"),
+  };
+  const paragraphs = createParagraphs(fillPlaceholders(task.instructions || settings.texts[key], values));
   return waitForStart("instructions", getText("instructions_title"), paragraphs, createWithdrawalCode(withdrawalCode));
 }
 

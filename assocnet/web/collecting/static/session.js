@@ -2,7 +2,7 @@
 
 import { createActions, createButton, getElement, showMessage } from "./elements.js";
 import { askQuestions, askRatings } from "./forms.js";
-import { ConflictError, Outbox, sendWithRetries } from "./requests.js";
+import { ConflictError, Outbox, RejectionError, sendWithRetries } from "./requests.js";
 import { askConsent, createTimeoutNote, showEnd, showInstructions, showPause } from "./screens.js";
 import { ProgressRecord, createNonce, readItem, writeItem } from "./storage.js";
 import { collectAnswers, showWaitingForm } from "./trial.js";
@@ -77,8 +77,14 @@ export class Session {
     return sendWithRetries(route, body, this.controller.signal);
   }
 
-  loadState() {
-    return this.sendRequest("state", { panel_id: this.panelId });
+  /** Return the state, or null if the server rejects the id, as it does a placeholder that was not filled in. */
+  async loadState() {
+    try {
+      return await this.sendRequest("state", { panel_id: this.panelId });
+    } catch (error) {
+      if (error instanceof RejectionError && this.panelId) return null;
+      throw error;
+    }
   }
 
   createOutbox() {
@@ -107,9 +113,9 @@ export class Session {
   }
 
   async runQuestionnaire() {
-    if (this.panelId === null) return showMessage("missing_id");
     this.record = null;
-    let state = await this.loadState();
+    let state = this.panelId === "" ? null : await this.loadState();
+    if (!state) return showMessage("missing_id");
     const isNew = state.step === "consent";
     if (isNew) {
       this.setWithdrawalCode(null);
@@ -119,7 +125,7 @@ export class Session {
     }
     writeItem("nonce", null);
     if (state.withdrawal_code) this.record = new ProgressRecord(state.withdrawal_code);
-    if (state.step === "done" && !this.record.wasStored) return this.finish("already_done", state);
+    if (state.step === "done" && !this.record?.wasStored) return this.finish("already_done", state);
 
     if (state.step === "questions" || state.step === "task") {
       this.setWithdrawalCode(state.withdrawal_code);
@@ -156,7 +162,11 @@ export class Session {
     if (!isRated) return [];
     progress.ratings ??= [];
     const introduction = createTimeoutNote(progress.outcome);
-    return askRatings(task.rating, trial, { introduction, ratings: progress.ratings, onChange: () => this.record.save() });
+    return askRatings(task.rating, trial, {
+      introduction,
+      ratings: progress.ratings,
+      onChange: () => this.record.save(),
+    });
   }
 
   /** Run or resume the server's open trial, and return the next state. */
@@ -181,13 +191,21 @@ export class Session {
         await showPause(task, trial, { previousOutcome: this.previousOutcome, followsPractice });
       }
       // A timed list that was begun in another browser does not get its time again.
-      record.trial = { number: trial.number, deadline: task.seconds && Date.now() + (hasAnswers ? 0 : 1000 * task.seconds) };
+      record.trial = {
+        number: trial.number,
+        deadline: task.seconds && Date.now() + (hasAnswers ? 0 : 1000 * task.seconds),
+      };
       record.save();
     }
 
     const progress = record.trial;
     const onAnswer = (answer) => outbox.enqueue("answer", answer);
-    progress.outcome ??= await collectAnswers(task, trial, { deadline: progress.deadline, isResumed, onAnswer, signal });
+    progress.outcome ??= await collectAnswers(task, trial, {
+      deadline: progress.deadline,
+      isResumed,
+      onAnswer,
+      signal,
+    });
     record.save();
     const ratings = await this.rateAnswers(task, trial, progress);
     if (task.seconds || trial.number >= trial.total) showMessage("loading", createTimeoutNote(this.previousOutcome));

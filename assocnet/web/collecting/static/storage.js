@@ -48,7 +48,9 @@ export class ProgressRecord {
   /** Take over from any other tab. `onLost` is called when another tab takes over from this one. */
   claim(onLost, signal) {
     writeItem("owner", this.owner);
-    addEventListener("storage", (event) => event.key === `${PREFIX}owner` && !this.isWritable() && onLost(), { signal });
+    addEventListener("storage", (event) => event.key === `${PREFIX}owner` && !this.isWritable() && onLost(), {
+      signal,
+    });
   }
 
   isWritable() {

@@ -21,12 +21,20 @@ export function formatDuration(seconds) {
   return `${formatNumber(Math.floor(seconds / 60))}:${twoDigitFormat.format(seconds % 60)}`;
 }
 
-/** Return the text of `key`, with each `{name}` that is in `values` replaced. */
 export function getText(key, values = {}) {
-  return settings.texts[key].replace(/\{(\w+)\}/g, (placeholder, name) => {
+  return fillPlaceholders(settings.texts[key], values);
+}
+
+/** Replace each `{name}` that is in `values`. */
+export function fillPlaceholders(text, values) {
+  return text.replace(/\{(\w+)\}/g, (placeholder, name) => {
     const value = Object.hasOwn(values, name) ? values[name] : null;
     return typeof value === "number" ? formatNumber(value) : (value ?? placeholder);
   });
+}
+
+export function isBlank(text) {
+  return /^[\s\p{Cc}\p{Cf}]*$/u.test(text);
 }
 
 /** Unicode encodes decimal digits in contiguous runs of ten, each of which starts at zero. */

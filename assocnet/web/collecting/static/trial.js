@@ -1,7 +1,7 @@
 // The form in which answers are typed. Its one input keeps the focus, so an on-screen keyboard stays open.
 
 import { createElement, getElement, selectScreen } from "./elements.js";
-import { formatDuration, getText } from "./texts.js";
+import { formatDuration, getText, isBlank } from "./texts.js";
 
 const DOUBLE_TAP_MS = 400;
 const CLOCK_INTERVAL_MS = 100;
@@ -104,7 +104,7 @@ export function collectAnswers(task, trial, { deadline, isResumed, onAnswer, sig
 
     function submitAnswer() {
       if (isExpired()) return finishTrial("timeout");
-      if (!input.value.trim()) return input.focus();
+      if (isBlank(input.value)) return input.focus();
       const reaction = input.value.toWellFormed?.() ?? input.value;
       onAnswer?.({ trial: number, position: answers.push(reaction), reaction, ...readTimes() });
       if (answers.length >= task.answers) finishTrial("answered");
@@ -120,7 +120,10 @@ export function collectAnswers(task, trial, { deadline, isResumed, onAnswer, sig
 
     selectScreen("trial");
     form.dataset.trial = trial.isPractice ? `practice-${number}` : number;
-    getElement("progress").textContent = getText(trial.isPractice ? "practice_progress" : "progress", { number, total });
+    getElement("progress").textContent = getText(trial.isPractice ? "practice_progress" : "progress", {
+      number,
+      total,
+    });
     Object.assign(getElement("progress-bar"), { max: total, value: number - 1 });
     getElement("stimulus").textContent = trial.stimulus;
     getElement("clock").hidden = !deadline;
