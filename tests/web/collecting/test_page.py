@@ -105,6 +105,24 @@ def test_keyboard_alone_suffices_and_surplus_enter_skips_nothing(page, task_serv
 
 
 @slow
+def test_practice_works_like_a_trial_and_is_not_sent(page, task_server, expect):
+    start_trial(page, task_server.start(practice=["sun"], answers=2))
+    type_answers(page, "a")
+    expect(page.locator("#given-answers li")).to_have_text(["a"])
+    type_answers(page, "b")
+    wait_for_screen(page, "pause")
+    assert task_server.read_column("answers", "reaction") == []
+
+
+@slow
+def test_preview_needs_no_panel_id_and_fills_in_instructions(page, task_server):
+    page.goto(task_server.start(is_preview=True, id_parameter="pid", instructions="Give {answers}, or: {no_more}"))
+    click_button(page, "agree")
+    wait_for_screen(page, "instructions")
+    assert page.locator("#screen p").first.inner_text() == "Give 3, or: No more answers"
+
+
+@slow
 def test_double_click_skips_one_stimulus(page, task_server):
     start_trial(page, task_server.start())
     page.dblclick("#skip", delay=60)

@@ -106,7 +106,8 @@ export function collectAnswers(task, trial, { deadline, isResumed, onAnswer, sig
       if (isExpired()) return finishTrial("timeout");
       if (isBlank(input.value)) return input.focus();
       const reaction = input.value.toWellFormed?.() ?? input.value;
-      onAnswer?.({ trial: number, position: answers.push(reaction), reaction, ...readTimes() });
+      answers.push(reaction);
+      onAnswer?.({ trial: number, position: answers.length, reaction, ...readTimes() });
       if (answers.length >= task.answers) finishTrial("answered");
       else showAnswerField(task, answers);
     }
