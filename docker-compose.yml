@@ -1,5 +1,7 @@
 # Set NEO4J_PASSWORD (eight characters or more, without "/"). For Neo4j alone: docker compose up -d neo4j
 # The scheduler also needs a folder with assocnet.toml and the answers: ./study, or ASSOCNET_STUDY.
+# To collect answers as well, set ASSOCNET_PUBLIC_URL, put fullchain.pem and privkey.pem in ./tls (or ASSOCNET_TLS),
+# let user 1000 write to the study's directory, and run: docker compose --profile collect up -d
 services:
   neo4j:
     image: neo4j:2026.08.1-community
@@ -37,6 +39,27 @@ services:
     depends_on:
       neo4j:
         condition: service_healthy
+
+  # It runs as the scheduler's user, because only the store's owner can read the store.
+  collector:
+    profiles: [collect]
+    build: .
+    restart: unless-stopped
+    command: ["collect", "serve", "--public-url", "${ASSOCNET_PUBLIC_URL:-https://localhost/}"]
+    network_mode: host # it listens on the host's loopback, where only the proxy reaches it
+    volumes:
+      - "${ASSOCNET_STUDY:-./study}:/study"
+
+  proxy:
+    profiles: [collect]
+    image: nginx:stable
+    restart: unless-stopped
+    network_mode: host # port 443; a published port can hide the clients' addresses from the rate limits
+    volumes:
+      - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
+      - "${ASSOCNET_TLS:-./tls}:/etc/nginx/tls:ro"
+    depends_on:
+      - collector
 
 volumes:
   neo4j-data:

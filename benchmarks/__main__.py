@@ -1,7 +1,8 @@
 """python -m benchmarks [NAME…] [--seed N]
 
 `entry_points` takes a size and an engine: entry_points:study, entry_points:study:neo4j. Other benchmarks with
-an option: release:tenfold, loading:embedded, loading:neo4j, nearest:thesaurus.
+an option: release:tenfold, loading:embedded, loading:neo4j, nearest:thesaurus,
+collecting:speed, collecting:failures.
 """
 
 import argparse
@@ -27,6 +28,7 @@ BENCHMARK_NAMES = [
     "pairs",
     "bleaching",
     "ui",
+    "collecting",
     "entry_points",
 ]
 

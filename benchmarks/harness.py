@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,11 +83,25 @@ def measure_process(*arguments):
     return result.seconds, result.peak_gigabytes, result.lines
 
 
+@contextmanager
+def mount_tmpfs(directory, kilobytes):
+    """Mounting requires root."""
+    directory.mkdir(exist_ok=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={kilobytes}k", "tmpfs", directory], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", directory], check=True)
+
+
+def find_free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def start_server(working_directory, heap=None):
     """Start an empty Neo4j under `working_directory`, and return the server and its address."""
     os.environ["ASSOCNET_HOME"] = str(working_directory / "server")
     os.environ.pop("NEO4J_PASSWORD", None)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     server = assocnet.LocalServer()
-    return server, server.start(port=port, heap=heap)["db"]
+    return server, server.start(port=find_free_port(), heap=heap)["db"]

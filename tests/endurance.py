@@ -26,6 +26,7 @@ from assocnet.graph.neo4j import log_repair
 from assocnet.graph.neo4j.connection import open_driver
 from assocnet.simulated import simulate
 from benchmarks import study
+from benchmarks.harness import mount_tmpfs
 from tests.helpers import ROOT, find_free_port
 from tests.loaders import fuzzing
 
@@ -189,17 +190,6 @@ def build_on_full_disk():
             assert count_staged_items("disk/a.db") == 0
             outcomes["failed" if process.returncode else "built"] += 1
     return dict(outcomes)
-
-
-@contextmanager
-def mount_tmpfs(directory, kilobytes):
-    """Mounting requires root."""
-    directory.mkdir(exist_ok=True)
-    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={kilobytes}k", "tmpfs", directory], check=True)
-    try:
-        yield
-    finally:
-        subprocess.run(["umount", directory], check=True)
 
 
 def fill_disk(path, free_megabytes):

@@ -45,7 +45,7 @@ jobs:
 
       - name: Install the programs that the tests need
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes docker-compose fonts-noto-cjk fonts-noto-core mythes-ru
+        run: sudo apt-get update && sudo apt-get install --yes docker-compose fonts-noto-cjk fonts-noto-core mythes-ru nginx-light
       - name: Lint and run all tests
         if: runner.os == 'Linux'
         run: make test test-slow test-extras

@@ -15,7 +15,7 @@ from assocnet.config.collection import Design
 from assocnet.core.errors import AssocnetError, InputError
 from assocnet.core.stores.collection_format import COLLECTION_FORMAT
 from assocnet.core.stores.shared_writer import SharedWriter
-from assocnet.studies.collection import validation
+from assocnet.studies.collection import fields
 from assocnet.studies.collection.allocation import select_stimulus
 from assocnet.studies.collection.keys import load_key
 
@@ -76,7 +76,7 @@ class Questionnaires:
         panel_digest = None
         if panel_id is not None or self.design.id_parameter:
             panel_digest = self._compute_panel_digest(panel_id)
-        nonce = secrets.token_hex(16) if nonce is None else validation.parse_nonce(nonce)
+        nonce = secrets.token_hex(16) if nonce is None else fields.parse_nonce(nonce)
         with self._open_transaction() as connection:
             if participant := panel_digest and self._find_participant(connection, panel_digest):
                 return participant
@@ -104,7 +104,7 @@ class Questionnaires:
         with self._open_transaction() as connection:
             step, task = _read_step(connection, participant)
             if step == "questions":
-                attributes = validation.parse_attributes(task["questions"], values)
+                attributes = fields.parse_attributes(task["questions"], values)
                 connection.execute(
                     "UPDATE participants SET step = 'task', attributes = ? WHERE participant = ?",
                     [json.dumps(attributes, ensure_ascii=False), participant],
@@ -113,13 +113,13 @@ class Questionnaires:
 
     def record_answer(self, participant: str, answer: Answer) -> bool:
         """Store an answer to the unfinished trial. Return whether the store holds this answer."""
-        validation.check_answer(*answer)
+        fields.check_answer(*answer)
         with self._open_transaction() as connection:
             step, task = _read_step(connection, participant)
             trial = _read_open_trial(connection, participant) if step == "task" else None
             if trial and (answer.trial, answer.position) == (trial["number"], len(trial["answers"]) + 1):
                 if answer.position > task["answers"]:
-                    raise validation.InvalidFieldError(f"A stimulus takes at most {task['answers']} answers.")
+                    raise fields.InvalidFieldError(f"A stimulus takes at most {task['answers']} answers.")
                 connection.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, NULL)", [participant, *answer])
                 self._record_activity(connection, participant)
             sql = "SELECT 1 FROM answers WHERE (participant, trial, position, reaction) = (?, ?, ?, ?)"
@@ -127,11 +127,11 @@ class Questionnaires:
 
     def finish_trial(self, participant: str, number: int, outcome: str, ratings: Sequence[int | None] = ()) -> State:
         """End a trial with one of `OUTCOMES`, and with the rating of each of its answers."""
-        validation.check_trial_fields(number, outcome, ratings)
+        fields.check_trial_fields(number, outcome, ratings)
         with self._open_transaction() as connection:
             if (trial := _read_open_trial(connection, participant)) and trial["number"] == number:
                 task = _read_step(connection, participant)[1]
-                validation.check_trial_result(task, len(trial["answers"]), outcome, ratings)
+                fields.check_trial_result(task, len(trial["answers"]), outcome, ratings)
                 sql = "UPDATE trials SET outcome = ? WHERE participant = ? AND trial = ?"
                 connection.execute(sql, [outcome, participant, number])
                 connection.executemany(
@@ -142,7 +142,7 @@ class Questionnaires:
 
     def withdraw_participant(self, code: str) -> bool:
         """Delete all that the holder of `code` has entered. Return whether the code is a participant's."""
-        digest = self.key.compute_withdrawal_digest(validation.parse_text("code", code))
+        digest = self.key.compute_withdrawal_digest(fields.parse_text("code", code))
         with self._open_transaction() as connection:
             cursor = connection.execute(
                 "INSERT INTO withdrawals SELECT participant, panel_digest, withdrawal_digest FROM participants "
@@ -172,7 +172,7 @@ class Questionnaires:
                 connection.execute("DELETE FROM properties WHERE name = 'pending_vacuum' AND value = ?", pending)
 
     def _compute_panel_digest(self, panel_id: object) -> str:
-        return self.key.compute_digest("panel", validation.parse_panel_id(panel_id))
+        return self.key.compute_digest("panel", fields.parse_panel_id(panel_id))
 
     def _find_participant(self, connection: sqlite3.Connection, panel_digest: str) -> str | None:
         sql = "SELECT participant FROM {} WHERE panel_digest = :digest"

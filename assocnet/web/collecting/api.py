@@ -6,8 +6,8 @@ from typing import Any
 import flask
 
 from assocnet.core.errors import AssocnetError
+from assocnet.studies.collection.fields import InvalidFieldError, parse_nonce
 from assocnet.studies.collection.questionnaires import Answer, Questionnaires, State
-from assocnet.studies.collection.validation import InvalidFieldError, parse_nonce
 from assocnet.web.collecting.rate_limits import TaskLimits
 from assocnet.web.server import set_cookie
 

@@ -13,8 +13,8 @@ import flask
 from werkzeug.exceptions import HTTPException, ServiceUnavailable, TooManyRequests
 
 from assocnet.core.errors import AssocnetError
+from assocnet.studies.collection.fields import InvalidFieldError
 from assocnet.studies.collection.questionnaires import Questionnaires
-from assocnet.studies.collection.validation import InvalidFieldError
 from assocnet.studies.collection.watcher import DesignWatcher
 from assocnet.web.addresses import PublicUrl, Subnet, check_host, parse_proxies, parse_public_url
 from assocnet.web.collecting.api import add_api_routes
