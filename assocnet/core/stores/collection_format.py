@@ -3,6 +3,7 @@
 It uses a rollback journal, so that the one file holds every acknowledged answer, and nothing of a deleted one.
 """
 
+from assocnet.core.stores.allocation_counters import ALLOCATION_COUNTERS_SQL
 from assocnet.core.stores.sqlite_file import SqliteFormat
 
 FORMAT_VERSION = 1
@@ -42,5 +43,6 @@ COLLECTION_FORMAT = SqliteFormat(
     CREATE TABLE IF NOT EXISTS withdrawals (
         participant TEXT PRIMARY KEY,
         panel_digest TEXT UNIQUE,
-        withdrawal_digest TEXT NOT NULL UNIQUE) WITHOUT ROWID""",
+        withdrawal_digest TEXT NOT NULL UNIQUE) WITHOUT ROWID;"""
+    + ALLOCATION_COUNTERS_SQL,
 )
