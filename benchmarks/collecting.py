@@ -17,6 +17,7 @@ from benchmarks.harness import find_free_port, mount_tmpfs
 
 PARTICIPANT_COUNT = 500
 STIMULUS_COUNT = 1_200
+STIMULI_PER_PERSON = 100  # so that nobody finishes
 PAUSE_SECONDS = (3, 5)  # before each answer
 PACED_SECONDS = 20
 SATURATED_SECONDS = 5
@@ -37,7 +38,7 @@ class Server:
         stimuli = json.dumps([f"stimulus{index}" for index in range(STIMULUS_COUNT)])
         self.settings_path.write_text(
             f'[collect]\nconsent = "Simulated."\nstimuli = {stimuli}\n'
-            f"stimuli_per_person = {STIMULUS_COUNT}\nanswers = {ANSWERS_PER_TRIAL}\n"
+            f"stimuli_per_person = {STIMULI_PER_PERSON}\nanswers = {ANSWERS_PER_TRIAL}\n"
         )
         self.port = find_free_port()
         self.process = None
@@ -180,9 +181,7 @@ async def measure_speed(directory, seed):
     async with run_load(directory, seed, PARTICIPANT_COUNT, PAUSE_SECONDS) as (server, load):
         await asyncio.sleep(PAUSE_SECONDS[1])  # everybody consents
         result = await measure_period(server, load, PACED_SECONDS)
-        print(
-            f"{PARTICIPANT_COUNT} participants, an answer each per {PAUSE_SECONDS[0]} to {PAUSE_SECONDS[1]} s: {result}"
-        )
+        print(f"{PARTICIPANT_COUNT} participants, pauses of {PAUSE_SECONDS[0]} to {PAUSE_SECONDS[1]} s: {result}")
         load.pause_seconds = (0, 0)
         await asyncio.sleep(PAUSE_SECONDS[1])
         print(f"without pauses: {await measure_period(server, load, SATURATED_SECONDS)}", flush=True)

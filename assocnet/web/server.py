@@ -5,14 +5,17 @@ import logging
 import re
 import sys
 import threading
+import time
 import webbrowser
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 lazy import resource
 
 import flask
 import jinja2
 import waitress
+from waitress import wasyncore
 from werkzeug.exceptions import HTTPException, SecurityError
 
 from assocnet.core.errors import AssocnetError, InputError
@@ -27,6 +30,8 @@ _MAX_BODY_BYTES = 100_000
 _MAX_CONNECTIONS = 4_000
 _MAX_WINDOWS_CONNECTIONS = 500  # `select` takes at most 512 sockets there
 _RESERVED_FILE_COUNT = 64  # for the store, its journal and the page's files
+_PAUSE_SECONDS_PER_CONNECTION = 1e-5  # about ten times the cost of polling one
+_MAX_PAUSE_SECONDS = 0.005
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -125,10 +130,12 @@ def serve_public_app(app: flask.Flask, host: str, port: int) -> None:
     """Serve many clients until interrupted, at the application's public URL if it has one."""
     url: PublicUrl | None = app.config["PUBLIC_URL"]
     logging.getLogger("waitress").addFilter(_remove_client_address)
+    channels: dict[int, Any] = {}
     server = _create_server(
         app,
         host,
         port,
+        map=channels,
         threads=32,  # also the most requests that can share a commit
         connection_limit=_reserve_connections(),
         asyncore_use_poll=True,
@@ -149,7 +156,17 @@ def serve_public_app(app: flask.Flask, host: str, port: int) -> None:
             log.warning("The public URL is not https, so answers cross the network unencrypted.")
     else:
         log.warning("Open %s in your browser. Ctrl-C stops the page.", address)
-    server.run()
+    _run_paced_loop(server, channels)
+
+
+def _run_paced_loop(server: Any, channels: dict[int, Any]) -> None:
+    """Run waitress's event loop with pauses, so that one pass over all open connections serves several requests."""
+    with suppress(KeyboardInterrupt):
+        while channels:
+            wasyncore.loop(timeout=1, use_poll=True, map=channels, count=1)
+            time.sleep(min(len(channels) * _PAUSE_SECONDS_PER_CONNECTION, _MAX_PAUSE_SECONDS))
+    server.task_dispatcher.shutdown()
+    wasyncore.close_all(channels)
 
 
 def _create_server(app: flask.Flask, host: str, port: int, **settings: Any) -> Any:
