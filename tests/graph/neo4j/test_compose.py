@@ -17,7 +17,7 @@ def test_compose_file_requires_a_password_binds_loopback_and_disables_telemetry(
     shutil.copy(ROOT / "docker-compose.yml", ".")
 
     def run_compose_config(**variables):
-        command = ["docker-compose", "config"]
+        command = ["docker-compose", "--profile", "collect", "config"]
         return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
 
     assert "NEO4J_PASSWORD" in run_compose_config().stderr
@@ -34,3 +34,10 @@ def test_compose_file_requires_a_password_binds_loopback_and_disables_telemetry(
     assert [service["environment"][name] for name in variables] == ["false"] * 4
     assert service["healthcheck"]
     assert service["volumes"]
+    collector = services["collector"]
+    assert collector["profiles"] == services["proxy"]["profiles"] == ["collect"]
+    assert collector["command"] == ["collect", "serve", "--public-url", "https://localhost/"]
+    assert collector["network_mode"] == services["proxy"]["network_mode"] == "host"
+    assert (collector["build"], collector.get("user")) == (scheduler["build"], scheduler.get("user"))
+    assert str(collector["volumes"]).replace(":rw", ":ro") == str(scheduler["volumes"])
+    assert "deploy/nginx.conf" in str(services["proxy"]["volumes"])
