@@ -1,11 +1,18 @@
 """A collection of associations."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
+lazy import time
 
 from assocnet.config.common import DEFAULT_PORT, DEFAULT_SETTINGS_FILE, Port, SettingsFile
 from assocnet.config.declaration import validate_arguments
+from assocnet.config.options import Option, as_list
 lazy from assocnet.studies.collection.design import read_design
+lazy from assocnet.studies.collection.proposals import add_stimuli
 lazy from assocnet.studies.collection.questionnaires import Questionnaires
+lazy from assocnet.studies.collection.reactions import create_read_options
+lazy from assocnet.studies.collection.status import CollectionStatus, compute_status
 lazy from assocnet.web.collecting.application import create_task_app
 lazy from assocnet.web.server import serve_app
 
@@ -17,6 +24,24 @@ class Collection:
     def __init__(self, config: SettingsFile = None) -> None:
         """Refer to a collection. Each method reads its design anew."""
         self._settings_path = Path(config or DEFAULT_SETTINGS_FILE)
+
+    @validate_arguments
+    def get_status(
+        self, top: Annotated[int, Option("How many new stimuli to propose, at most.", minimum=1)] = 50
+    ) -> CollectionStatus:
+        """Return the progress: `findings`, and the tables `stimuli`, `people`, `quotas` and `proposals`."""
+        design = read_design(self._settings_path)
+        return compute_status(design, create_read_options(design, self._settings_path), time.time(), top)
+
+    @validate_arguments
+    def accept_stimuli(
+        self,
+        accept: Annotated[
+            Iterable[str], Option("Add these words to the stimuli.", metavar="WORD…", is_variadic=True)
+        ] = (),
+    ) -> list[str]:
+        """Add words to the stimuli file, or else to the settings file. Return those that were not yet stimuli."""
+        return add_stimuli(self._settings_path, as_list(accept))
 
     @validate_arguments
     def serve(self, port: Port = DEFAULT_PORT) -> None:

@@ -1,11 +1,45 @@
 """The commands of a collection."""
 
 from typing import Any
+lazy import logging
+
+import click
 
 import assocnet
 from assocnet.analyses.registry import Task
 from assocnet.cli.commands import add_command, list_fields
 from assocnet.core.files import PathLike
+lazy from assocnet.core.errors import format_list
+lazy from assocnet.core.tables import DataFrame
+
+_STATUS_TABLE = click.Option(
+    ["--show"],
+    type=click.Choice(["stimuli", "people", "quotas", "proposals"]),
+    default="stimuli",
+    show_default=True,
+    help="The table to print.",
+)
+
+
+@add_command(
+    "collect status",
+    Task.EXPERIMENT,
+    lambda: [
+        _STATUS_TABLE,
+        *list_fields(assocnet.Collection.get_status, assocnet.Collection.accept_stimuli, assocnet.Collection.__init__),
+    ],
+)
+def run_status(show: str, accept: tuple[str, ...] = (), config: PathLike | None = None, **arguments: Any) -> DataFrame:
+    """Show the progress, and propose new stimuli."""
+    collection = assocnet.Collection(config)
+    messages = []
+    if accept:
+        words = collection.accept_stimuli(accept)
+        messages.append(f"Added to the stimuli: {format_list(words)}." if words else "These are already stimuli.")
+    status = collection.get_status(**arguments)
+    for message in [*messages, *status.findings]:
+        logging.getLogger(__name__).info("%s", message, extra={"is_paragraph": True})
+    return getattr(status, show)
 
 
 @add_command(

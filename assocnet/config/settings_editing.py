@@ -19,9 +19,13 @@ _ENTRIES_COMMENT = "\n# Analyses for"  # starts the template's last section, aft
 
 
 def edit_settings_file(path: Path, edit_text: Callable[[str], str]) -> None:
-    """Replace the file atomically. Its mode and a link to it stay."""
+    """Replace the file's text by the result of `edit_text`."""
+    replace_file_content(path, edit_settings_bytes(path.read_bytes(), edit_text))
+
+
+def replace_file_content(path: Path, content: bytes) -> None:
+    """Replace an existing file atomically. Its mode and a link to it stay."""
     path = path.resolve()
-    content = edit_settings_bytes(path.read_bytes(), edit_text)
     with write_atomically(path, force=True) as temporary_path:
         temporary_path.write_bytes(content)
         shutil.copymode(path, temporary_path)
@@ -58,6 +62,14 @@ def set_settings(text: str, values: Mapping[str, Any], dataset: str | None = Non
         elif value is not None:
             text = _insert_setting(text, name, value)
     return text
+
+
+def extend_array(text: str, table_name: str, key: str, values: Sequence[str]) -> str:
+    """Append `values` to the array `key` of a table. A single value becomes an array."""
+    document: Any = tomlkit.parse(text)
+    table = document[table_name]
+    _update_item(table, key, [*as_list(table.unwrap().get(key, [])), *values])
+    return document.as_string()
 
 
 def add_entry(text: str, entry: Mapping[str, Any]) -> str:

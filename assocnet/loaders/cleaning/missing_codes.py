@@ -307,6 +307,11 @@ def _count_distinct(codes: np.ndarray) -> int:
     return int(np.count_nonzero(np.bincount(codes)))
 
 
+def match_usual_codes(words: pd.Index) -> np.ndarray:
+    """Return the mask of the normalised `words` that are spelled like usual missing codes, such as n/a and idk."""
+    return _compute_priors(words) >= _Prior.MEDIUM
+
+
 def _compute_priors(values: pd.Index) -> np.ndarray:
     """Return the `_Prior` of each value. Where numbers are usual answers, a number's spelling suggests nothing."""
     priors = np.zeros(len(values), np.int8)

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 from assocnet.config.collection import Design
 from assocnet.core.errors import InputError
 from assocnet.core.stores.collection_format import COLLECTION_FORMAT, OUTCOMES
-from assocnet.studies.collection.allocation import select_stimulus
+from assocnet.studies.collection.allocation import has_open_stimulus, is_quota_full, select_stimulus
 from assocnet.studies.collection.keys import get_key_path, load_key
+from assocnet.studies.collection.stopping import ReliabilityMonitor
 
 type State = dict[str, Any]  # `step`; after consent also `task` and `withdrawal_code`; during the task also `trial`
 
@@ -37,6 +38,7 @@ class Questionnaires:
     def __init__(self, design: Design, get_time: Callable[[], float] = time.time) -> None:
         self.design = design
         self._get_time = get_time
+        self._reliability_monitor = ReliabilityMonitor()
         self._lock = threading.Lock()  # SQLite's own waiting sleeps, and is not fair
         with self._open_transaction() as connection:
             self.key = load_key(design.store)
@@ -78,9 +80,12 @@ class Questionnaires:
             step, task = _read_step(connection, participant)
             if step == "questions":
                 attributes = {item["name"]: values.get(item["name"], "") for item in task["questions"]}
+                is_full = is_quota_full(connection, self.design, attributes, self._get_time())
                 connection.execute(
-                    "UPDATE participants SET step = 'task', attributes = ? WHERE participant = ?",
-                    [json.dumps(attributes, ensure_ascii=False), participant],
+                    "UPDATE participants SET step = ?, attributes = ? WHERE participant = ?",
+                    ["full", "{}", participant]
+                    if is_full
+                    else ["task", json.dumps(attributes, ensure_ascii=False), participant],
                 )
             return self._advance(connection, participant)
 
@@ -142,6 +147,9 @@ class Questionnaires:
 
     def _advance(self, connection: sqlite3.Connection, participant: str) -> State:
         step, task = _read_step(connection, participant)
+        self._reliability_monitor.schedule_check(self.design)
+        if step == "consent" and not has_open_stimulus(connection, self.design, self._get_time()):
+            return {"step": "full"}
         if not task:
             return {"step": step}
         if step == "task" and not _read_open_trial(connection, participant):
