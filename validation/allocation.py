@@ -1,17 +1,24 @@
 """The balance and order of allocated stimuli, and the bias of stopping at a reliability, in simulated collections."""
 
 import heapq
+import itertools
 import json
 import random
 import sqlite3
 from collections import Counter
 
+import numpy as np
+import pandas as pd
+from scipy import stats
+
 from assocnet.config.collection import Design
 from assocnet.core.stores.collection_format import COLLECTION_FORMAT
 from assocnet.studies.collection.allocation import is_quota_full, select_stimulus
+from assocnet.studies.collection.reactions import estimate_reliabilities
+from assocnet.studies.collection.stopping import MIN_STOPPING_RESPONDENTS
 
 # Stimuli, stimuli a person, people, and runs.
-DESIGNS = [(1200, 100, 150, 3), (200, 18, 200, 10), (30, 10, 200, 20), (5, 5, 200, 20)]
+DESIGNS = [(1200, 100, 100, 2), (200, 18, 200, 5), (30, 10, 200, 15), (5, 5, 200, 10)]
 QUESTION = {"name": "group", "text": "Group?", "choices": ["a", "b"]}
 
 
@@ -101,5 +108,69 @@ def print_spreads():
             print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def count_shared_neighbours(sequences):
+    """Return the mean number of ordered pairs of adjacent stimuli that two people have in common."""
+    counts = Counter(pair for sequence in sequences for pair in itertools.pairwise(sequence))
+    return sum(count * (count - 1) for count in counts.values()) / (len(sequences) * (len(sequences) - 1))
+
+
+def print_orders():
+    print("| Design | Uniform positions, p | Repeated sequences | Shared neighbours, expected | Late: first, p |")
+    for stimulus_count, per_person in [(200, 18), (30, 10), (5, 5)]:
+        design = create_design(stimulus_count, per_person)
+        connection = create_store(design, 0)
+        sequences = simulate_people(connection, design, 600, 3600).values()
+        sequences = [sequence for sequence in sequences if len(sequence) == per_person]
+        cells = Counter(cell for sequence in sequences for cell in enumerate(sequence))
+        table = [[cells[index, word] for index in range(per_person)] for word in design.stimuli]
+        design = design.replace(stimuli=[*design.stimuli, "late"])
+        later = simulate_people(connection, design, 600 * per_person // stimulus_count, 3600, 10_000).values()
+        positions = [item.index("late") for item in later if len(item) == per_person and "late" in item]
+        connection.close()
+        expected = (per_person - 1) ** 2 / (stimulus_count * (stimulus_count - 1))
+        print(
+            f"| {stimulus_count} × {per_person} | {stats.chi2_contingency(table).pvalue:.2f} "
+            f"| {len(sequences) - len({*map(tuple, sequences)})} of {len(sequences)} "
+            f"| {count_shared_neighbours(sequences):.4f}, {expected:.4f} | {positions.count(0)} of {len(positions)}, "
+            f"{stats.chisquare(np.bincount(positions, minlength=per_person)).pvalue:.2f} |",
+            flush=True,
+        )
+
+
+def estimate_samples(samples):
+    """Return the reliability of each array of reactions, which has a row for each respondent."""
+    stimuli = np.repeat(np.arange(len(samples)), [sample.size for sample in samples])
+    respondents = np.concatenate([np.indices(sample.shape)[0].ravel() for sample in samples])
+    reactions = np.concatenate(samples).ravel() + len(samples)
+    answers = pd.DataFrame({"stimulus": stimuli, "reaction": reactions, "respondent": respondents})
+    return estimate_reliabilities(answers)["reliability"].to_numpy()
+
+
+def print_stopping_bias(run_count=200, max_count=400):
+    """Check after each respondent, and compare the closing estimate with that of a new sample of the same size."""
+    print("| Answers | Target | Closed | Median respondents | Estimate at closing | New sample | Bias, SE |")
+    rng = np.random.default_rng(0)
+    weights = 1 / np.arange(1, 301) / (1 / np.arange(1, 301)).sum()
+    for answer_count, target in [(1, 0.8), (1, 0.9), (3, 0.9)]:
+        samples, new_samples = rng.choice(len(weights), (2, run_count, max_count, answer_count), p=weights)
+        sizes = np.zeros(run_count, int)
+        estimates = np.zeros(run_count)
+        for size in range(MIN_STOPPING_RESPONDENTS, max_count + 1):
+            if len(indices := np.flatnonzero(sizes == 0)):
+                estimates[indices] = estimate_samples(samples[indices, :size])
+                sizes[indices[estimates[indices] >= target]] = size
+        indices = np.flatnonzero(sizes)
+        replications = estimate_samples([new_samples[index, : sizes[index]] for index in indices])
+        biases = estimates[indices] - replications
+        print(
+            f"| {answer_count} | {target} | {len(indices)} | {np.median(sizes[indices]):.0f} "
+            f"| {estimates[indices].mean():.3f} | {replications.mean():.3f} "
+            f"| {biases.mean():+.3f}, {stats.sem(biases):.3f} |",
+            flush=True,
+        )
+
+
 def run():
     print_spreads()
+    print_orders()
+    print_stopping_bias()

@@ -3,6 +3,7 @@
 Each function needs a write transaction, because it first updates the counters.
 """
 
+import json
 import random
 import sqlite3
 from collections.abc import Mapping
@@ -11,6 +12,13 @@ from assocnet.config.collection import Design
 from assocnet.studies.collection.counters import create_stratum, update_counters
 
 MAX_TIER_GAP = 2  # a larger difference between consecutive counts starts a new tier
+# One JSON value, because `sqlite3` releases and acquires the GIL for each row.
+_CANDIDATES_SQL = """
+    SELECT json_group_array(json_array(stimulus, trial_count)) FROM (
+        SELECT stimulus, trial_count FROM stimulus_counts
+        WHERE stratum = ? AND is_open = 1 AND stimulus NOT IN (
+            SELECT spellings.stimulus FROM trials JOIN spellings ON spelling = trials.stimulus WHERE participant = ?)
+        ORDER BY trial_count, sort_key LIMIT ?)"""
 
 
 def select_stimulus(connection: sqlite3.Connection, design: Design, participant: str, now: float) -> str | None:
@@ -30,12 +38,8 @@ def select_stimulus(connection: sqlite3.Connection, design: Design, participant:
         {"participant": participant},
     ).fetchone()
     create_stratum(connection, stratum)
-    candidates: list[tuple[str, int]] = connection.execute(
-        "SELECT stimulus, trial_count FROM stimulus_counts WHERE stratum = ? AND is_open = 1 AND stimulus NOT IN ("
-        "SELECT spellings.stimulus FROM trials JOIN spellings ON spelling = trials.stimulus WHERE participant = ?) "
-        "ORDER BY trial_count, sort_key LIMIT ?",
-        [stratum, participant, remaining_count + 1],
-    ).fetchall()
+    (candidates_json,) = connection.execute(_CANDIDATES_SQL, [stratum, participant, remaining_count + 1]).fetchone()
+    candidates: list[tuple[str, int]] = json.loads(candidates_json)
     if len(candidates) <= remaining_count:
         return random.choice(candidates)[0] if candidates else None
     index = random.randrange(remaining_count)

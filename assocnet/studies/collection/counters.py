@@ -13,6 +13,9 @@ from assocnet.core.text import normalise_text
 # A reservation covers the time to the first answer. If it lasted `abandon_minutes`, the stimuli on which the last
 # dropouts stopped would stay behind at the end of the collection.
 MAX_RESERVATION_SECONDS = 60
+_STRATIFIED_COUNTS_SQL = """
+    WITH strata AS MATERIALIZED (SELECT participant, stratum FROM participant_strata)
+    SELECT stimulus, stratum, count(*) FROM strata CROSS JOIN {} USING (participant) GROUP BY stimulus, stratum"""
 
 
 def update_counters(connection: sqlite3.Connection, design: Design, now: float) -> None:
@@ -54,16 +57,17 @@ def _compute_digest(stimuli: tuple[str, ...]) -> str:
 
 def _rebuild_counters(connection: sqlite3.Connection, design: Design) -> None:
     spellings = map_spellings(connection, design)
-    strata = dict(connection.execute("SELECT participant, stratum FROM participant_strata"))
+    strata = {"", *(stratum for (stratum,) in connection.execute("SELECT DISTINCT stratum FROM participant_strata"))}
     counts: Counter[tuple[str, str]] = Counter()
-    for sign, source in [(1, "trials"), (-1, "pending_trials WHERE NOT is_reserved")]:
-        for participant, spelling in connection.execute(f"SELECT participant, stimulus FROM {source}"):
-            counts[spellings[spelling], strata[participant]] += sign
+    sql = _STRATIFIED_COUNTS_SQL if len(strata) > 1 else "SELECT stimulus, '', count(*) FROM {} GROUP BY stimulus"
+    for sign, source in [(1, "trials"), (-1, "(SELECT * FROM pending_trials WHERE NOT is_reserved)")]:
+        for spelling, stratum, count in connection.execute(sql.format(source)):
+            counts[spellings[spelling], stratum] += sign * count
     connection.execute("DELETE FROM spellings")
     connection.execute("DELETE FROM stimulus_counts")
     connection.executemany("INSERT INTO spellings VALUES (?, ?)", spellings.items())
     connection.executemany(
         "INSERT INTO stimulus_counts (stimulus, stratum, trial_count) VALUES (?, ?, ?)",
-        ((word, stratum, counts[word, stratum]) for stratum in {"", *strata.values()} for word in design.stimuli),
+        ((word, stratum, counts[word, stratum]) for stratum in strata for word in design.stimuli),
     )
     connection.execute(UPDATE_OPEN_FLAGS_SQL)

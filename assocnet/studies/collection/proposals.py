@@ -1,6 +1,6 @@
 """Propose frequent reactions as new stimuli, and add accepted words to the design."""
 
-import codecs
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,12 +9,13 @@ import pandas as pd
 from assocnet.config.reading import ReadOptions
 from assocnet.config.settings_editing import edit_settings_file, extend_array, replace_file_content
 from assocnet.config.settings_file import COLLECTION_KEY
+from assocnet.core import limits
 from assocnet.core.errors import InputError
 from assocnet.core.text import collapse_whitespace, normalise_text
-from assocnet.loaders.formats.files import read_text
 from assocnet.studies.collection.design import read_design
 
 MIN_PROPOSAL_RESPONDENTS = 2
+_TABLE_SYNTAX = re.compile(r'[,;|"\t\0]')
 
 
 def list_proposals(answers: pd.DataFrame, stimuli: Iterable[str], options: ReadOptions, count: int) -> pd.DataFrame:
@@ -27,7 +28,7 @@ def list_proposals(answers: pd.DataFrame, stimuli: Iterable[str], options: ReadO
 
 
 def add_stimuli(settings_path: Path, words: Iterable[str]) -> list[str]:
-    """Append the `words` that are not yet stimuli to `stimuli_file`, or else to `stimuli`, and return them."""
+    """Append the `words` that are not yet stimuli to a plain `stimuli_file`, or else to `stimuli`. Return them."""
     design = read_design(settings_path)
     existing_words = {*map(normalise_text, design.stimuli)}
     practice_words = {*map(normalise_text, design.practice)}
@@ -35,24 +36,27 @@ def add_stimuli(settings_path: Path, words: Iterable[str]) -> list[str]:
     for word in map(collapse_whitespace, words):
         if not (key := normalise_text(word)):
             raise InputError("A stimulus can't be blank.")
-        if key in practice_words - existing_words:
+        limits.check_limit(f"The stimulus {word[:40]!r}", len(word), limits.WORD_CHARACTERS, "characters")
+        if key in practice_words:
             raise InputError(f"{word!r} is a practice item. Remove it from `practice` first.")
         if key not in existing_words:
             new_words.setdefault(key, word)
-    if (added_words := list(new_words.values())) and design.stimuli_file:
-        _append_lines(design.stimuli_file, added_words)
-    elif added_words:
+    added_words = list(new_words.values())
+    if added_words and not (design.stimuli_file and _append_lines(design.stimuli_file, added_words)):
         edit_settings_file(settings_path, lambda text: extend_array(text, COLLECTION_KEY, "stimuli", added_words))
     return added_words
 
 
-def _append_lines(path: Path, lines: list[str]) -> None:
-    """Keep the line endings. A file in a legacy encoding is converted to UTF-8, which can hold any word."""
-    text = read_text(path)
-    if path.suffix.lower() not in ("", ".txt"):
-        raise InputError(f"Stimuli can be appended only to a .txt file. Add {', '.join(lines)} to {path} yourself.")
-    line_ending = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
-    content = "".join(line + line_ending for line in [*text.splitlines(), *lines])
-    replace_file_content(
-        path, content.encode("utf-8-sig" if path.read_bytes().startswith(codecs.BOM_UTF8) else "utf-8")
-    )
+def _append_lines(path: Path, lines: list[str]) -> bool:
+    """Append `lines` if the file is, and stays, one column of UTF-8 text. Return whether they were appended."""
+    try:
+        text = path.read_bytes().decode()
+    except UnicodeDecodeError:
+        return False
+    if path.suffix.lower() not in ("", ".txt", ".csv") or _TABLE_SYNTAX.search(re.sub(r"(?m)^# .*", "", text)):
+        return False
+    if any(_TABLE_SYNTAX.search(line) or not line[0].isalnum() for line in lines):
+        return False
+    line_ending = "\r\n" if "\r\n" in text else "\n"
+    replace_file_content(path, "".join(line + line_ending for line in [*text.splitlines(), *lines]).encode())
+    return True

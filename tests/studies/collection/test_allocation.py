@@ -79,7 +79,7 @@ def list_valid_choices(connection, design, participant, now):
     return {word for word, count in candidates.items() if count in tier_starts}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_counters_and_choices_equal_those_from_the_base_tables(open_collection, clock, seed):
     rng = random.Random(seed)
     questionnaires = open_collection(6, 3, question=[QUESTION], quota_attribute="group")
@@ -169,6 +169,7 @@ def test_newcomers_see_full_while_every_stimulus_is_closed(open_collection, cloc
     assert questionnaires.resume_questionnaire("") == {"step": "consent"}
 
 
+@pytest.mark.slow
 def test_a_reliable_stimulus_closes_only_at_the_minimum_count(open_collection, monkeypatch):
     monkeypatch.setattr(stopping, "MIN_STOPPING_RESPONDENTS", 6)
     monkeypatch.setattr(stopping.ReliabilityMonitor, "schedule_check", lambda *_: None)

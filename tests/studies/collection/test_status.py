@@ -92,3 +92,5 @@ def test_accepted_words_go_to_the_stimuli_file(settings_path):
     path = write_file("words.txt", "sun\r\nmoon")
     assert assocnet.Collection().accept_stimuli(["海", "Moon"]) == ["海"]
     assert path.read_bytes().decode() == "sun\r\nmoon\r\n海\r\n"
+    assert assocnet.Collection().accept_stimuli(["yes, please"]) == ["yes, please"]
+    assert read_design(settings_path).stimuli == ("Sea", "cat", "yes, please", "sun", "moon", "海")
