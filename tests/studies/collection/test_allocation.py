@@ -3,7 +3,7 @@ import random
 import sqlite3
 import threading
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
@@ -30,9 +30,10 @@ def clock():
 
 @pytest.fixture
 def open_collection(tmp_path, clock):
-    return lambda *sizes, **options: Questionnaires(
-        create_design(*sizes, store=tmp_path / "collection.sqlite", **options), clock
-    )
+    with ExitStack() as stack:
+        yield lambda *sizes, **options: stack.enter_context(
+            closing(Questionnaires(create_design(*sizes, store=tmp_path / "collection.sqlite", **options), clock))
+        )
 
 
 def start_person(questionnaires, group="a"):
@@ -99,8 +100,11 @@ def test_counters_and_choices_equal_those_from_the_base_tables(open_collection, 
             questionnaires.withdraw_participant(states.pop(participant)["withdrawal_code"])
         elif trial and action < 0.4:
             questionnaires.record_answer(participant, Answer(trial["number"], 1, "word", 1, 2))
+            trial["answers"] = ["word"]
         elif trial:
-            states[participant] = questionnaires.finish_trial(participant, trial["number"], "unknown")
+            states[participant] = questionnaires.finish_trial(
+                participant, trial["number"], "no_more" if trial["answers"] else "unknown"
+            )
         else:
             participant, state = start_person(questionnaires, rng.choice("ab"))
             states[participant] = state
@@ -176,7 +180,7 @@ def test_a_reliable_stimulus_closes_only_at_the_minimum_count(open_collection, m
     questionnaires = open_collection(1, 1, target_reliability=0.8)
 
     def get_newcomer_step():
-        stopping.update_reliability_checks(questionnaires.design)
+        stopping.update_reliability_checks(questionnaires._open_transaction, questionnaires.design)
         return questionnaires.resume_questionnaire("")["step"]
 
     for reaction in ["sea", "Sea", " SEA", "sea ", "ｓｅａ", "n/a"]:
@@ -197,7 +201,7 @@ def test_a_request_schedules_the_reliability_check_in_another_thread(open_collec
     has_run = threading.Event()
     monkeypatch.setattr(stopping, "_CHECK_DELAY_SECONDS", 0)
     monkeypatch.setattr(
-        stopping, "update_reliability_checks", lambda _: (threads.append(threading.current_thread()), has_run.set())
+        stopping, "update_reliability_checks", lambda *_: (threads.append(threading.current_thread()), has_run.set())
     )
     open_collection(1, 1, target_reliability=0.8).resume_questionnaire("")
     assert has_run.wait(10)

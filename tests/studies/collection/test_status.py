@@ -1,4 +1,5 @@
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ stimuli = [
     "cat",
 ] # the list
 stimuli_per_person = 2
-answers = 5
+answers = 6
 consent = "I agree."
 quota_attribute = "group"
 quotas = {a = 3}
@@ -52,7 +53,8 @@ def test_status_before_any_answer_creates_no_file(settings_path):
 
 def test_status_counts_people_quotas_stimuli_and_proposals(settings_path):
     design = read_design(settings_path)
-    answer_questionnaire(Questionnaires(design, lambda: time.time() - 7200), "a", [], 0)
+    with closing(Questionnaires(design, lambda: time.time() - 7200)) as questionnaires:
+        answer_questionnaire(questionnaires, "a", [], 0)
     questionnaires = Questionnaires(design)
     answer_questionnaire(questionnaires, "a", ["Water", "sea", "N/A", "=1+1", "zzz"])
     answer_questionnaire(questionnaires, "a", ["water ", "SEA", "n/a", "=1+1", "zzz"])
@@ -62,6 +64,7 @@ def test_status_counts_people_quotas_stimuli_and_proposals(settings_path):
     assert answer_questionnaire(questionnaires, "a", [], 0)["step"] == "full"
     questionnaires.withdraw_participant(answer_questionnaire(questionnaires, "b", ["alone"])["withdrawal_code"])
     write_file("assocnet.toml", SETTINGS.replace('"cat"', '"dog"').replace('"Sea"', '"sea"'))
+    questionnaires.close()
     content = design.store.read_bytes()
     status = assocnet.Collection().get_status()
     assert status.findings == (
@@ -88,7 +91,7 @@ def test_accepted_words_are_appended_with_the_comments_kept(settings_path):
 
 
 def test_accepted_words_go_to_the_stimuli_file(settings_path):
-    write_file("assocnet.toml", SETTINGS.replace("answers = 5", 'stimuli_file = "words.txt"'))
+    write_file("assocnet.toml", SETTINGS.replace("answers = 6", 'stimuli_file = "words.txt"'))
     path = write_file("words.txt", "sun\r\nmoon")
     assert assocnet.Collection().accept_stimuli(["海", "Moon"]) == ["海"]
     assert path.read_bytes().decode() == "sun\r\nmoon\r\n海\r\n"
