@@ -16,8 +16,9 @@ from assocnet.core.errors import AssocnetError, InputError
 from assocnet.core.stores.collection_format import COLLECTION_FORMAT
 from assocnet.core.stores.shared_writer import SharedWriter
 from assocnet.studies.collection import fields
-from assocnet.studies.collection.allocation import select_stimulus
+from assocnet.studies.collection.allocation import has_open_stimulus, is_quota_full, select_stimulus
 from assocnet.studies.collection.keys import load_key
+from assocnet.studies.collection.stopping import ReliabilityMonitor
 
 type State = dict[str, Any]  # `step`; after consent also `task` and `withdrawal_code`; during the task also `trial`
 
@@ -39,6 +40,7 @@ class Questionnaires:
         self.design = design
         self._get_time = get_time
         self._writer = SharedWriter(COLLECTION_FORMAT, design.store)
+        self._reliability_monitor = ReliabilityMonitor(self._open_transaction)
         try:
             with self._open_transaction() as connection:
                 self.key = load_key(connection, design.store)
@@ -51,6 +53,7 @@ class Questionnaires:
 
     def close(self) -> None:
         """Close the connection to the store."""
+        self._reliability_monitor.cancel_check()
         self._writer.close()
 
     def load_design(self, design: Design) -> None:
@@ -105,9 +108,12 @@ class Questionnaires:
             step, task = _read_step(connection, participant)
             if step == "questions":
                 attributes = fields.parse_attributes(task["questions"], values)
+                is_full = is_quota_full(connection, self.design, attributes, self._get_time())
                 connection.execute(
-                    "UPDATE participants SET step = 'task', attributes = ? WHERE participant = ?",
-                    [json.dumps(attributes, ensure_ascii=False), participant],
+                    "UPDATE participants SET step = ?, attributes = ? WHERE participant = ?",
+                    ["full", "{}", participant]
+                    if is_full
+                    else ["task", json.dumps(attributes, ensure_ascii=False), participant],
                 )
             return self._advance(connection, participant)
 
@@ -186,6 +192,9 @@ class Questionnaires:
 
     def _advance(self, connection: sqlite3.Connection, participant: str) -> State:
         step, task = _read_step(connection, participant)
+        self._reliability_monitor.schedule_check(self.design)
+        if step == "consent" and not has_open_stimulus(connection, self.design, self._get_time()):
+            return {"step": "full"}
         if not task:
             return {"step": step}
         if step == "task" and not _read_open_trial(connection, participant):
