@@ -1,11 +1,46 @@
 """The commands of a collection."""
 
+import re
+from pathlib import Path
 from typing import Any
 
 import assocnet
 from assocnet.analyses.registry import Task
 from assocnet.cli.commands import add_command, list_fields
 from assocnet.core.files import PathLike
+
+
+@add_command(
+    "collect init", Task.EXPERIMENT, lambda: list_fields(assocnet.Collection.init, assocnet.Collection.__init__)
+)
+def run_init(
+    file: str | None = None, stimulus: tuple[str, ...] = (), config: PathLike | None = None, **arguments: Any
+) -> Any:
+    """Write a commented design into the settings file.
+
+    \b
+    assocnet collect init words.txt --stimuli-per-person 18 --answers 3
+    assocnet collect init --stimulus animals fruits --seconds 60
+    """
+    if file and stimulus and not (Path(file).is_file() or re.search(r"\.[a-z]{3,4}$", file)):
+        # Click takes the second word of `--stimulus A B` for FILE.
+        stimulus = (stimulus[0], file, *stimulus[1:])
+        file = None
+    return assocnet.Collection(config).init(file, stimulus=stimulus, **arguments)
+
+
+@add_command(
+    "collect lists", Task.EXPERIMENT, lambda: list_fields(assocnet.Collection.write_lists, assocnet.Collection.__init__)
+)
+def run_lists(config: PathLike | None = None, **arguments: Any) -> Any:
+    """Write balanced lists of stimuli, for paper or another survey tool.
+
+    The files are lists.csv and lists.html, unless you name others.
+
+    \b
+    assocnet collect lists --count 120
+    """
+    return assocnet.Collection(config).write_lists(**arguments)
 
 
 @add_command(

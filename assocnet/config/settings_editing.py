@@ -91,12 +91,7 @@ def remove_entry(text: str, index: int) -> str:
     if isinstance(entries := document[ENTRIES_KEY], tomlkit.items.Array):
         del entries[index]
         return document.as_string()
-    # A line that starts with a bracket is a header unless it is inside a multi-line string or array.
-    headers = [
-        (match.start(), tomllib.loads(match[0]))
-        for match in re.finditer(r"^[ \t]*\[.*", text, re.MULTILINE)
-        if _parse_or_none(text[: match.start()]) is not None
-    ]
+    headers = _list_headers(text)
     starts = [offset for offset, table in headers if not isinstance(table.get(ENTRIES_KEY), dict)]  # no subtables
     start = [offset for offset, table in headers if isinstance(table.get(ENTRIES_KEY), list)][index]
     end = next((offset for offset in starts if offset > start), len(text))
@@ -107,6 +102,41 @@ def remove_entry(text: str, index: int) -> str:
             comments.setdefault(match.end(1), f"{match[1]}\n")
     text = text[:start] + "".join(comments.values()) + text[end:]
     return text.rstrip("\n") + "\n"
+
+
+def set_table(text: str, name: str, table_text: str) -> str:
+    """Replace the table `name`, its subtables and their comments by `table_text`, which starts with its header.
+
+    The table follows the settings, and precedes the template's last section if that takes no key from another table.
+    """
+    headers = _list_headers(text)
+    end = len(text)
+    is_next_kept = False
+    for start, table in reversed(headers):
+        if name in table:
+            section = text[start:end]
+            # A comment directly above the next header belongs to that header.
+            match = re.search(rf"{_ENTRIES_COMMENT}[\s\S]*", section) or (
+                is_next_kept and re.search(r"(?<=\n)\n(#.*\n)+\Z", section)
+            )
+            text = text[:start].rstrip("\n") + "\n" + (match[0] if match else "\n") + text[end:]
+        end = start
+        is_next_kept = name not in table
+    text = set_settings(text, {name: None})  # an inline table, or dotted keys
+    candidate = text.replace(_ENTRIES_COMMENT, f"\n{table_text}{_ENTRIES_COMMENT}", 1)
+    if _parse_or_none(candidate) == tomllib.loads(text) | tomllib.loads(table_text):
+        return candidate
+    return f"{text.rstrip('\n')}\n\n{table_text}".lstrip("\n")
+
+
+def _list_headers(text: str) -> list[tuple[int, dict[str, Any]]]:
+    """Return the offset and the parsed value of each table header."""
+    # A line that starts with a bracket is a header unless it is inside a multi-line string or array.
+    return [
+        (match.start(), tomllib.loads(match[0]))
+        for match in re.finditer(r"^[ \t]*\[.*", text, re.MULTILINE)
+        if _parse_or_none(text[: match.start()]) is not None
+    ]
 
 
 def _parse_or_none(text: str) -> dict[str, Any] | None:

@@ -20,6 +20,7 @@ lazy from assocnet.config.datasets import map_dataset_paths, parse_datasets
 log = logging.getLogger(__name__)
 
 COLLECTION_KEY = "collect"
+NON_BUILD_KEYS = ("inputs", "db", ENTRIES_KEY, COLLECTION_KEY)  # the keys that are not fields of BuildSettings
 TEMPLATE = Path(__file__).with_name("template.toml")
 
 
@@ -121,9 +122,7 @@ def resolve_database_address(db: PathLike | None = None, configured_db: str | No
 def parse_settings(values: Mapping[str, Any]) -> BuildSettings:
     """Validate settings. A value of None selects the default."""
     for name in sorted(values.keys() - BuildSettings.get_fields().keys()):
-        raise UnknownNameError(
-            "setting", name, ["inputs", "db", ENTRIES_KEY, COLLECTION_KEY, *BuildSettings.get_fields()]
-        )
+        raise UnknownNameError("setting", name, [*NON_BUILD_KEYS, *BuildSettings.get_fields()])
     return BuildSettings(**{name: value for name, value in values.items() if value is not None})
 
 
@@ -156,12 +155,12 @@ def write_settings_file(
     validated = parse_settings(values).to_dict()
     path_keys = _get_path_keys()
     for name, dataset in (validated["dataset"] or {}).items():
-        validated["dataset"][name] = map_dataset_paths(dataset, lambda item: _to_relative_path(item, path.parent))
+        validated["dataset"][name] = map_dataset_paths(dataset, lambda item: to_relative_path(item, path.parent))
     given = {
         name: value for name, value in {"inputs": list(inputs) or None, "db": db, **values}.items() if value is not None
     }
     stored = {
-        name: _to_relative_path(value, path.parent) if name in path_keys else validated[name]
+        name: to_relative_path(value, path.parent) if name in path_keys else validated[name]
         for name, value in given.items()
     }
     text = set_settings(TEMPLATE.read_text(encoding="utf-8"), stored)
@@ -169,9 +168,9 @@ def write_settings_file(
         temporary_path.write_text(text, encoding="utf-8")
 
 
-def _to_relative_path(value: Any, base_directory: Path) -> Any:
+def to_relative_path(value: Any, base_directory: Path) -> Any:
     """Convert paths to text, rewriting relative ones to start at `base_directory`."""
     if isinstance(value, list | tuple):
-        return [_to_relative_path(item, base_directory) for item in value]
+        return [to_relative_path(item, base_directory) for item in value]
     is_absolute = expand_home(value).is_absolute() or "://" in str(value)
     return str(value) if is_absolute else os.path.relpath(value, base_directory)

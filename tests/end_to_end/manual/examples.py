@@ -7,7 +7,7 @@ from collections import Counter
 from tests.helpers import ROOT
 
 # These need a server, a download or real data, or do not terminate. Other tests run them.
-EXCLUDED_COMMAND = re.compile(r"assocnet (server|ui|explore|cloze play)|bolt:|--mlm|usf/|eat/|-survey/")
+EXCLUDED_COMMAND = re.compile(r"assocnet (server|ui|explore|cloze play|collect serve)|bolt:|--mlm|usf/|eat/|-survey/")
 CODE_BLOCK = re.compile(r"^```(sh|python|cypher)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
