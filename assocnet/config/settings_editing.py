@@ -19,9 +19,13 @@ _ENTRIES_COMMENT = "\n# Analyses for"  # starts the template's last section, aft
 
 
 def edit_settings_file(path: Path, edit_text: Callable[[str], str]) -> None:
-    """Replace the file atomically. Its mode and a link to it stay."""
+    """Replace the file's text by the result of `edit_text`."""
+    replace_file_content(path, edit_settings_bytes(path.read_bytes(), edit_text))
+
+
+def replace_file_content(path: Path, content: bytes) -> None:
+    """Replace an existing file atomically. Its mode and a link to it stay."""
     path = path.resolve()
-    content = edit_settings_bytes(path.read_bytes(), edit_text)
     with write_atomically(path, force=True) as temporary_path:
         temporary_path.write_bytes(content)
         shutil.copymode(path, temporary_path)
@@ -60,6 +64,14 @@ def set_settings(text: str, values: Mapping[str, Any], dataset: str | None = Non
     return text
 
 
+def extend_array(text: str, table_name: str, key: str, values: Sequence[str]) -> str:
+    """Append `values` to the array `key` of a table. A single value becomes an array."""
+    document: Any = tomlkit.parse(text)
+    table = document[table_name]
+    _update_item(table, key, [*as_list(table.unwrap().get(key, [])), *values])
+    return document.as_string()
+
+
 def add_entry(text: str, entry: Mapping[str, Any]) -> str:
     """Append an `[[analysis]]` entry."""
     document = tomlkit.parse(text)
@@ -91,12 +103,7 @@ def remove_entry(text: str, index: int) -> str:
     if isinstance(entries := document[ENTRIES_KEY], tomlkit.items.Array):
         del entries[index]
         return document.as_string()
-    # A line that starts with a bracket is a header unless it is inside a multi-line string or array.
-    headers = [
-        (match.start(), tomllib.loads(match[0]))
-        for match in re.finditer(r"^[ \t]*\[.*", text, re.MULTILINE)
-        if _parse_or_none(text[: match.start()]) is not None
-    ]
+    headers = _list_headers(text)
     starts = [offset for offset, table in headers if not isinstance(table.get(ENTRIES_KEY), dict)]  # no subtables
     start = [offset for offset, table in headers if isinstance(table.get(ENTRIES_KEY), list)][index]
     end = next((offset for offset in starts if offset > start), len(text))
@@ -107,6 +114,41 @@ def remove_entry(text: str, index: int) -> str:
             comments.setdefault(match.end(1), f"{match[1]}\n")
     text = text[:start] + "".join(comments.values()) + text[end:]
     return text.rstrip("\n") + "\n"
+
+
+def set_table(text: str, name: str, table_text: str) -> str:
+    """Replace the table `name`, its subtables and their comments by `table_text`, which starts with its header.
+
+    The table follows the settings, and precedes the template's last section if that takes no key from another table.
+    """
+    headers = _list_headers(text)
+    end = len(text)
+    is_next_kept = False
+    for start, table in reversed(headers):
+        if name in table:
+            section = text[start:end]
+            # A comment directly above the next header belongs to that header.
+            match = re.search(rf"{_ENTRIES_COMMENT}[\s\S]*", section) or (
+                is_next_kept and re.search(r"(?<=\n)\n(#.*\n)+\Z", section)
+            )
+            text = text[:start].rstrip("\n") + "\n" + (match[0] if match else "\n") + text[end:]
+        end = start
+        is_next_kept = name not in table
+    text = set_settings(text, {name: None})  # an inline table, or dotted keys
+    candidate = text.replace(_ENTRIES_COMMENT, f"\n{table_text}{_ENTRIES_COMMENT}", 1)
+    if _parse_or_none(candidate) == tomllib.loads(text) | tomllib.loads(table_text):
+        return candidate
+    return f"{text.rstrip('\n')}\n\n{table_text}".lstrip("\n")
+
+
+def _list_headers(text: str) -> list[tuple[int, dict[str, Any]]]:
+    """Return the offset and the parsed value of each table header."""
+    # A line that starts with a bracket is a header unless it is inside a multi-line string or array.
+    return [
+        (match.start(), tomllib.loads(match[0]))
+        for match in re.finditer(r"^[ \t]*\[.*", text, re.MULTILINE)
+        if _parse_or_none(text[: match.start()]) is not None
+    ]
 
 
 def _parse_or_none(text: str) -> dict[str, Any] | None:
