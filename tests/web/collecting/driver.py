@@ -11,7 +11,7 @@ def wait_for_screen(page, *names):
 
 
 def click_button(page, text_key):
-    page.locator(f"[data-action={text_key}]").last.click()
+    page.locator(f"[data-action={text_key}]:visible").last.click()
 
 
 def type_answers(page, *answers):
