@@ -37,8 +37,10 @@ def test_examples_give_the_expected_results(page_name, input_directory):
         assocnet.init("answers.csv")
     if page_name == "repeating":
         assocnet.init()
-    if page_name in ("tutorial", "scheduling", "README"):
+    if page_name in ("tutorial", "collecting-tutorial", "scheduling", "README"):
         Path("assocnet.db").unlink()
+    if page_name == "collecting":
+        Path("lists.csv").unlink()
     namespace = {}
     for key, example in list_examples(page_name):
         if isinstance(example, str):

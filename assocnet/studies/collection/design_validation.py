@@ -21,7 +21,7 @@ from assocnet.loaders.layouts.vocabulary import DEMOGRAPHIC_ALIASES
 
 ALL_TEXTS = DEFAULT_TEXTS | PAPER_TEXTS
 PLACEHOLDER_PATTERN = re.compile(r"\{([^{}]*)\}")
-_STORE_COLUMNS = (DATASET, "participant", "trial", "outcome", "first_key_ms", "submit_ms", "rt", "list")
+_STORE_COLUMNS = (DATASET, "trial", "outcome", "first_key_ms", "submit_ms", "finished", "asked")
 _INSTRUCTION_PLACEHOLDERS = ("answers", "seconds", "unknown", "no_more")
 _LANGUAGE_TAG_PATTERN = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 

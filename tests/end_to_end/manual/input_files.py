@@ -23,6 +23,7 @@ GENDER_STIMULI = set(PLANTED_EFFECTS["gender", "female"])
 FISH = {"fish", "trout", "salmon", "tuna", "cod", "shark", "herring"}
 MEDICAL_WORDS = {"nurse", "hospital", "medicine", "patient", "surgeon", "pill", "sick", "pain", "fever", "health"}
 
+COLLECTED_STIMULI = ["sea", "doctor", "bread", "night"]  # words.txt
 LISTS = simulate_lists()  # lists.csv
 CATEGORIES = {"wave": "water", "salt": "water", "water": "water", "sand": "shore", "beach": "shore", "blue": "colour"}
 NORMS = simulate(100, seed=1).groupby(["stimulus", "reaction"]).size()  # norms.csv
@@ -43,6 +44,7 @@ def write_input_files(directory):
         "norms.csv": NORMS.rename("count").to_csv(),
         "topics.csv": simulate_themes().to_csv(index=False),
         "city.csv": simulate_survey().to_csv(index=False),
+        "words.txt": "\n".join(COLLECTED_STIMULI),
         "counts.txt": "\n".join(map(str, rng.zipf(2, 300))),
         "texts.jsonl": simulate_authors(1).head(60).to_json(orient="records", lines=True),
     }

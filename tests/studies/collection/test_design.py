@@ -38,6 +38,16 @@ def test_init_refers_to_the_file_from_the_settings_directory():
     assert load_project("study/a.toml", {}).inputs == [design.store] == [Path("study/collection.sqlite")]
 
 
+def test_file_is_told_from_the_words_of_the_option():
+    write_file("words.txt", "sea")
+    for arguments, expected in [
+        ("--stimulus a b c", ("a", "b", "c")),
+        ("words.txt --stimulus a b", ("a", "b", "sea")),
+    ]:
+        get_rows("collect", "init", "--force", *arguments.split())
+        assert read_design(SETTINGS).stimuli == expected
+
+
 def test_invalid_init_writes_nothing():
     assert "--stimulus" in get_error_message("collect", "init")
     assert "missing.txt" in get_error_message("collect", "init", "missing.txt")
@@ -191,6 +201,7 @@ def test_invalid_design_names_the_key(text, expected):
         ("", " {word} \r\n\r\n", "utf-16"),
         ("Cue\n", '"{word}",,\n', "utf-8-sig"),
         ("# chosen in May, by frequency\n", "{word}\n", "utf-8"),
+        ("sep=;\nstimulus\n", "{word}\n", "utf-8"),
         ("My list\n\nstimulus\n", "{word}\n", "utf-8"),
         ("My list\nclass;Word\n", "noun;{word}\n", "utf-8"),
         ("", "{number}\t{word}\n", "utf-8"),
@@ -206,6 +217,17 @@ def test_stimuli_are_read_as_saved(header, line, encoding):
 def test_stimuli_are_read_from_a_workbook(has_header):
     pd.DataFrame({"words": WORDS}).to_excel("words.xlsx", header=has_header, index=False)
     assert read_stimuli(Path("words.xlsx")) == WORDS
+
+
+def test_one_of_several_sheets_needs_a_header():
+    with pd.ExcelWriter("words.xlsx") as writer:
+        pd.DataFrame({"notes": ["chosen in May"]}).to_excel(writer, sheet_name="a", index=False)
+        pd.DataFrame({"cue": WORDS}).to_excel(writer, sheet_name="b", index=False)
+    assert read_stimuli(Path("words.xlsx")) == WORDS
+
+
+def test_header_alone_is_no_stimulus():
+    assert [read_stimuli(write_file("words.txt", text)) for text in ("stimulus\n", "word\n")] == [[], ["word"]]
 
 
 def test_comma_belongs_to_a_phrase_unless_most_lines_have_one():
