@@ -93,7 +93,7 @@ def write_design(settings_path: Path, values: Mapping[str, Any], force: bool) ->
         with write_atomically(settings_path, force=False) as temporary_path:
             temporary_path.write_text(text, encoding="utf-8")
     if not design.consent.strip():
-        log.info("Next, write your consent text in %s, and try `assocnet collect serve --preview`.", settings_path)
+        log.info("Next, write your consent text in %s. Until then, only a preview can be served.", settings_path)
     return design.replace(store=base_directory / table["store"]) if "store" in table else design
 
 
