@@ -120,6 +120,8 @@ class Snapshot:
 
     @cached_property
     def words(self) -> pd.Index:
+        if not self.build["words"]:
+            raise InputError("The graph is empty, because everyone who had answered has withdrawn.")
         texts = self.store.read_nodes("Word", ["text"]).column(0)
         if len(texts) - texts.null_count != self.build["words"]:
             check_no_deletions(self.store, self.build, is_exhaustive=True)

@@ -71,6 +71,8 @@ def _list_next_steps(network: assocnet.Network, db: str | None) -> dict[str, str
     """Return a few commands that fit the graph, with their purposes. A large study's answers are not read for this."""
 
     def list_steps(context: AnalysisContext) -> dict[str, str]:
+        if not context.snapshot.build["answers"]:
+            return {}
         steps = {"report report.html": "writes the findings, figures and methods"}
         steps["explore"] = "shows the study in your browser"
         if has_few_themed_stimuli(context):

@@ -15,6 +15,7 @@ from assocnet.config.settings_editing import ENTRIES_KEY, set_settings
 from assocnet.core.errors import InputError, UnknownNameError
 from assocnet.core.files import PathLike, expand_home, expand_pattern, write_atomically
 lazy from assocnet.config.build import BuildSettings
+lazy from assocnet.config.collection import DEFAULT_COLLECTION_STORE
 lazy from assocnet.config.datasets import map_dataset_paths, parse_datasets
 
 log = logging.getLogger(__name__)
@@ -58,9 +59,21 @@ def _normalise_keys(table: Mapping[str, Any]) -> dict[str, Any]:
     return {name.replace("-", "_"): value for name, value in table.items()}
 
 
+def list_collection_stores(values: Mapping[str, Any]) -> list[str]:
+    """Return the name of the collection's store, if the top-level keys `values` have a `[collect]` table."""
+    table = values.get(COLLECTION_KEY)
+    return [str(table.get("store", DEFAULT_COLLECTION_STORE))] if isinstance(table, dict) else []
+
+
+def add_default_inputs(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the top-level keys `values`, with the collection's store as `inputs` if they name nothing to read."""
+    stores = [] if values.get("inputs") or values.get("dataset") else list_collection_stores(values)
+    return {**values, "inputs": stores} if stores else dict(values)
+
+
 def read_settings_file(path: Path) -> dict[str, Any]:
     """Return the file's settings, with `-` read as `_` and paths resolved against the file's directory."""
-    values = _read_toml(path)
+    values = add_default_inputs(_read_toml(path))
     values.pop(ENTRIES_KEY, None)
     values.pop(COLLECTION_KEY, None)
     for name, is_list in _get_path_keys().items():
@@ -95,7 +108,7 @@ def list_input_patterns(path: Path) -> list[str]:
     patterns = [item for name in _get_path_keys() if name != "db" for item in as_list(values.get(name, []))]
     for dataset in (parse_datasets(values.get("dataset", {})) or {}).values():
         map_dataset_paths(dataset, patterns.append)
-    return [*map(str, patterns)]
+    return [*map(str, patterns), *list_collection_stores(values)]
 
 
 def _resolve_dataset_paths(value: Any, base_directory: Path) -> dict[str, Any]:

@@ -182,5 +182,6 @@ def _merge_rosters(rosters: dict[str, Roster]) -> Roster:
         ],
         files_without_ids=[file for roster in rosters.values() for file in roster.files_without_ids],
         has_personal_ids=any(roster.has_personal_ids for roster in rosters.values()),
+        withdrawn_ids=frozenset(f"{name}:{item}" for name, roster in rosters.items() for item in roster.withdrawn_ids),
         withdrawn_words={word for roster in rosters.values() for word in roster.withdrawn_words},
     )

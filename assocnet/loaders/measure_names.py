@@ -3,7 +3,7 @@
 import re
 
 TIME_PATTERN = re.compile(
-    "(response|reaction|answer)?(rts?|latency)(ms|s|sec)?|(response|reaction|answer)time(ms|s|sec)?"
+    "(response|reaction|answer)?(rts?|latency)(ms|s|sec)?|(response|reaction|answer)time(ms|s|sec)?|(firstkey|submit)ms"
 )
 RATING_PATTERN = re.compile(
     "(response|reaction|answer)?"

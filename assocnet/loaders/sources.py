@@ -11,8 +11,11 @@ from assocnet.config.reading import PRESETS, ReadOptions
 from assocnet.core import limits
 from assocnet.core.errors import InputError, UnknownNameError, format_list
 from assocnet.core.messages import OptionRef
+from assocnet.core.stores.snapshots import is_sqlite_file
 from assocnet.loaders.cleaning.respondents import detect_respondent_layout
 from assocnet.loaders.cleaning_log import CleaningLog
+from assocnet.loaders.collected.sheets import create_collection_layout, is_collection_sheet, merge_collection_sheets
+from assocnet.loaders.collected.table import tabulate_store
 from assocnet.loaders.formats.files import read_sheets
 from assocnet.loaders.formats.sheet import Sheet
 from assocnet.loaders.formats.typed import read_frame
@@ -25,6 +28,8 @@ from assocnet.loaders.plan import check_column_options, create_read_plan
 from assocnet.loaders.resources.side_tables import read_side_sheets
 
 type Input = Path | pd.DataFrame
+
+STORE_FORMAT = "collection store"
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,10 @@ def find_sources(
 ) -> tuple[list[Source], list[Source]]:
     """Read `inputs` and return the answer sources and the respondent sources."""
     tables: list[Table] = []
+    answer_sources: list[Source] = []
     respondent_sources: list[Source] = []
     failures: list[tuple[Sheet, LayoutNotFoundError]] = []
-    sheets = restore_exported_sheets(_read_inputs(inputs, options), options)
+    sheets = restore_exported_sheets(merge_collection_sheets(_read_inputs(inputs, options)), options)
     for sheet in sheets:
         report_layout(sheet, None)
     for sheet in sheets:
@@ -80,9 +86,14 @@ def find_sources(
         is_worksheet = "sheet" in sheet.metadata
         is_selected = not options.sheet or not is_worksheet or sheet.metadata["sheet"] in options.sheet
         failure = None
+        if is_selected and is_collection_sheet(sheet):
+            answer_sources.append(Source(*create_collection_layout(sheet, options)))
+            report_layout(answer_sources[-1].sheet, answer_sources[-1].layout)
+            continue
         if is_selected:
             try:
                 tables.append(find_answers(sheet, options))
+                answer_sources.append(Source(tables[-1].sheet, tables[-1].layout))
                 continue
             except LayoutNotFoundError as error:
                 failure = error
@@ -94,11 +105,11 @@ def find_sources(
             raise failure
         elif failure:
             cleaning_log.add_note(f"{sheet.name} has no recognised answer columns, and was skipped.")
-    answer_sources = [Source(table.sheet, table.layout) for table in tables]
     _check_workbooks(answer_sources, respondent_sources, failures, options)
     for source in respondent_sources:  # until here, one could be a table of answers whose stimulus is not named yet
         report_layout(source.sheet, source.layout)
-    complete_layouts(tables)
+    if tables:
+        complete_layouts(tables)
     if options.respondents:
         respondent_sources = [_read_respondent_file(options.respondents, options)]
     _check_attributes_exist(answer_sources, respondent_sources, options)
@@ -113,6 +124,8 @@ def _read_inputs(inputs: Sequence[Input], options: ReadOptions) -> list[Sheet]:
     for number, item in enumerate(inputs, 1):
         if isinstance(item, pd.DataFrame):
             sheets.append(read_frame(f"DataFrame {number}", item, encoding=options.encoding))
+        elif is_sqlite_file(item):
+            sheets.append(read_frame(str(item), tabulate_store(item), STORE_FORMAT))
         else:
             sheets += read_sheets(item, options)
     titles = [sheet.metadata["sheet"] for sheet in sheets if "sheet" in sheet.metadata]

@@ -21,14 +21,16 @@ from assocnet.loaders.cleaning.identities import Roster, list_identities
 from assocnet.loaders.cleaning.measures import parse_measures
 from assocnet.loaders.cleaning.non_answers import count_non_answers, sum_by_word
 from assocnet.loaders.cleaning_log import CleaningLog
-from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX, list_entries
+from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX, has_outcome, list_entries
 from assocnet.loaders.layouts.grid import is_blank
+from assocnet.loaders.layouts.layout import COLLECTION_KIND
 from assocnet.loaders.privacy import contains_personal_ids
-from assocnet.loaders.sources import Input, Source, find_sources
+from assocnet.loaders.sources import STORE_FORMAT, Input, Source, find_sources
 from assocnet.loaders.tally import Tally, tally_answers
 
 _CODE_COLUMN = "missing_code"
 _INTEGER_COLUMNS = ("line", "position", "count", "asked")
+_OUTCOME_REASONS = {"unknown": "unknown word", "no_more": "no more answers", "timeout": "no answer in time"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     """Read, clean and encode the answers in `inputs`.
 
     The roster lists the respondents' identities only if `needs_identities` is true or an id is excluded.
-    Raises InputError if a file is invalid or ambiguous, or if cleaning leaves no answer.
+    Raises InputError if a file is invalid or ambiguous, or if cleaning leaves no answer. The study may be empty if
+    a collection lists withdrawals, because a build must then remove those answers from the graph.
     """
     cleaning_log = CleaningLog()
     entries, reading, roster, _ = read_entries(inputs, options, needs_identities, cleaning_log)
@@ -73,14 +76,15 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     # Padding is evident only while the later positions are present.
     entries = mark_missing_codes(entries, missing_codes.find_missing_codes(entries, options, cleaning_log))
     # Screening uses only the answers that remain after the exclusions.
-    exclusion_masks = find_excluded(entries, roster.excluded_ids, options, cleaning_log)
+    exclusion_masks = find_excluded(entries, roster.listed_ids, options, cleaning_log)
+    if roster.withdrawn_ids:  # an older export among the inputs has their answers
+        exclusion_masks["withdrawn"] |= entries["respondent"].isin(roster.withdrawn_ids).to_numpy()
     roster = replace(roster, withdrawn_words=_list_unique_words(entries, exclusion_masks["withdrawn"], options))
     tallies = tally_answers(entries, exclusion_masks["withdrawn"], reading, roster.has_personal_ids)
     entries = cleaning_log.drop_entries(entries, exclusion_masks)
     entries, non_answer_table = _select_sample(entries, options, cleaning_log)
-    if entries.empty:
-        dropped = format_list(f"{count:,} {reason}" for reason, count in cleaning_log.count_dropped().items())
-        raise InputError(f"There are no answers in {format_list(reading['file'].unique())}. Rows dropped: {dropped}.")
+    if entries.empty and not roster.withdrawn_ids:
+        raise create_empty_study_error(reading, cleaning_log)
     words.check_lengths(entries)
     entries, is_undirected = resolve_direction(entries, options, cleaning_log)
     stimulus_forms = entries["cue"]
@@ -117,6 +121,15 @@ def load_study(inputs: Sequence[Input], options: ReadOptions, needs_identities: 
     return Study(responses.counts, responses, *records, is_undirected=is_undirected)
 
 
+def create_empty_study_error(reading: pd.DataFrame, cleaning_log: CleaningLog) -> InputError:
+    """Return the error for inputs without a usable answer."""
+    names = format_list(reading["file"].unique())
+    dropped = format_list(f"{count:,} {reason}" for reason, count in cleaning_log.count_dropped().items())
+    if not cleaning_log.count_dropped() and set(reading["value"][reading["item"] == "layout"]) == {COLLECTION_KIND}:
+        return InputError(f"There are no answers in {names} yet. Build again when a participant has answered.")
+    return InputError(f"There are no answers in {names}. Rows dropped: {dropped}.")
+
+
 def clean_answers(
     entries: pd.DataFrame, reading: pd.DataFrame, options: ReadOptions, cleaning_log: CleaningLog
 ) -> pd.DataFrame:
@@ -141,7 +154,8 @@ def read_entries(
     for source in answer_sources:
         cleaning_log.notes += source.layout.notes
         table = list_entries(source.sheet, source.layout, options, cleaning_log)
-        note_converted_answers(source.sheet, table, cleaning_log)
+        if source.sheet.metadata.get("format") != STORE_FORMAT:
+            note_converted_answers(source.sheet, table, cleaning_log)
         ids = categorical.map_values(_get_column_or_blanks(table, "respondent"), respondents.normalise_respondent_id)
         if options.positions and not len(ids.categories) and "position" not in table and "count" not in table:
             raise InputError(
@@ -178,12 +192,15 @@ def read_entries(
     for source in answer_sources + respondent_sources:
         attributes.record_scales(source.sheet, source.layout.attribute_columns, options, cleaning_log)
     reading = [row for source in answer_sources + respondent_sources for row in _describe_reading(source)]
-    excluded_ids = exclusions.read_excluded_ids(options, id_aliases)
+    listed_ids = exclusions.read_excluded_ids(options, id_aliases)
+    withdrawn_ids = frozenset(item for source in answer_sources for item in source.layout.withdrawn_ids)
+    excluded_ids = listed_ids | withdrawn_ids
     roster = Roster(
         excluded_ids,
         list_identities(tables, answer_sources) if needs_identities or excluded_ids else [],
         [str(table["file"].iloc[0]) for table in tables if len(table) and table["respondent"].isna().all()],
         cleaning_log.are_ids_replaced,
+        withdrawn_ids=withdrawn_ids,
     )
     return entries, pd.DataFrame(reading), roster, id_aliases
 
@@ -278,6 +295,7 @@ def _find_unusable(entries: pd.DataFrame) -> dict[str, np.ndarray]:
     code_reasons = entries[_CODE_COLUMN].cat.categories if _CODE_COLUMN in entries else []
     masks = {
         "no stimulus": entries["cue"].isna().to_numpy(),
+        **{reason: has_outcome(entries, outcome) for outcome, reason in _OUTCOME_REASONS.items()},
         "blank answer": is_blank(entries["raw"].array),
         **{reason: (entries[_CODE_COLUMN] == reason).to_numpy() for reason in code_reasons},
         "not an answer": entries["reaction"].isna().to_numpy(),

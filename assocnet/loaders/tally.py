@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from assocnet.loaders.layouts.entries import has_outcome
+from assocnet.loaders.layouts.layout import COLLECTION_KIND
+
 _HASH_MULTIPLIER = np.uint32(0x9E3779B1)
 
 
@@ -15,6 +18,7 @@ class Tally:
     keys: np.ndarray  # a hash of the stimulus, the answer as typed, and any impersonal id from the file
     counts: np.ndarray  # 1, or the count in aggregated norms
     is_withdrawn: np.ndarray
+    participants: dict[str, int] | None = None  # in a collection, the number of typed answers of each id
 
 
 def tally_answers(
@@ -31,10 +35,16 @@ def tally_answers(
     counts = entries["count"].to_numpy() if "count" in entries else np.ones(len(entries), np.int8)
     is_usable = (entries["cue"].notna() & entries["reaction"].notna()).to_numpy()
     files = entries["file"].array
+    layouts = reading_table[reading_table["item"] == "layout"]
+    collection_names = set(layouts["file"][layouts["value"] == COLLECTION_KIND])
     tallies = {}
     for code, name in enumerate(files.categories):
         mask = is_usable & (files.codes == code)
-        tallies[name] = Tally(keys[mask], counts[mask], is_withdrawn[mask])
+        participants = None
+        if name in collection_names:
+            typed_counts = ids[has_outcome(entries, "answered") & (files.codes == code)].value_counts()
+            participants = typed_counts[typed_counts > 0].to_dict()
+        tallies[name] = Tally(keys[mask], counts[mask], is_withdrawn[mask], participants)
     return tallies
 
 

@@ -19,6 +19,7 @@ from assocnet.core.messages import Message, OptionRef
 from assocnet.core.numbers.formatting import join_phrases
 from assocnet.core.progress import report_stage
 from assocnet.core.responses import Counts
+from assocnet.core.stores.snapshots import pin_snapshots
 from assocnet.core.version import __version__
 from assocnet.graph.imported_models import (
     add_imported_edges,
@@ -33,10 +34,10 @@ from assocnet.loaders.cleaning.attributes import list_scales
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.preview import format_reading, tabulate_reading
 from assocnet.loaders.sources import Input
-from assocnet.loaders.study import Study
+from assocnet.loaders.study import Study, create_empty_study_error
 from assocnet.pipeline import history, stages
 from assocnet.pipeline.datasets import load_inputs
-from assocnet.pipeline.file_records import create_file_records
+from assocnet.pipeline.file_records import create_file_records, has_collection
 from assocnet.pipeline.guards import BuildOrigin, check_data_loss, count_published_answers, is_demo
 from assocnet.pipeline.provenance import Provenance, collect_provenance, compute_fingerprint, list_setting_files
 from assocnet.pipeline.slices import list_slices
@@ -65,7 +66,7 @@ def run_build(
     stage_seconds: dict[str, float] = {}
     summary: Row = {"outcome": "failed", "started_at": datetime.now(UTC).isoformat(timespec="seconds")}
     try:
-        with store.acquire_write_lock():
+        with store.acquire_write_lock(), pin_snapshots():
             summary["outcome"] = _run_stages(inputs, settings, store, force, origin, overrides, stage_seconds)
             build = store.read_build() or {}
         summary |= {"build_id": build["id"], **{name: build.get(name) for name in ("answers", "respondents")}}
@@ -145,6 +146,9 @@ def _run_stages(
         return "unchanged"
     with _time_stage("read", stage_seconds):
         context = stages.BuildContext(load_inputs(inputs, settings, has_withdrawals(previous_build)), settings)
+    is_empty = not context.study.loaded_count  # everyone withdrew from a collection
+    if is_empty and not has_collection(previous_build):
+        raise create_empty_study_error(context.study.reading_table, context.study.cleaning_log)
     if sys.stderr.isatty():  # people's lists must not reach a log file
         for line in [*format_reading(tabulate_reading(context.study, {})), ""]:
             log.info("%s", line or " ")
@@ -152,17 +156,21 @@ def _run_stages(
     withdrawals = _check_withdrawals(store, previous_build, context.study, origin, overrides)
     context.file_records = create_file_records(inputs, provenance.inputs, context.study)
     if not force:
-        excluded_count = count_published_answers(store, context.study.roster.excluded_ids)
-        check_data_loss(previous_build, context.file_records, origin, excluded_count)
+        excluded_count = count_published_answers(store, context.study.roster.listed_ids)
+        check_data_loss(previous_build, context.file_records, origin, excluded_count, context.study.roster.excluded_ids)
     context.graph.source_files = [item for item in inputs if isinstance(item, Path)]
     context.graph.source_files += [path for _, path in list_setting_files(settings)]
     context.graph.replaces_demo = bool(previous_build and is_demo(previous_build))
-    if settings.slices:
+    if settings.slices and not is_empty:
         list_slices(context.study.responses, settings)  # raises for a wrong attribute before the slow stages
     with _time_stage("pairs", stage_seconds):
         stages.add_pairs(context)
-        add_word_properties(context.study, settings, context.graph)
-    _run_analyses(context, stage_seconds)
+        if not is_empty:
+            add_word_properties(context.study, settings, context.graph)
+    if is_empty:
+        log.warning("No answer is left after the withdrawals, so the graph is now empty.")
+    else:
+        _run_analyses(context, stage_seconds)
     with _time_stage("publish", stage_seconds):
         graph = context.graph
         build = _describe_build(context, provenance, fingerprint, withdrawals)

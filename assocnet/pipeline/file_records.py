@@ -1,6 +1,8 @@
 """What a build records about each input file, so that the next build can detect lost answers."""
 
+import hashlib
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -29,11 +31,14 @@ class FileRecord:
     peak_count: int = 0  # the highest `answer_count` since the first or the last forced build
     sample: list[list[int]] = field(default_factory=list)  # [key, count] for the lowest keys that are not withdrawn
     ending: Ending | None = None
+    participants: dict[str, int] | None = None  # of a collection, the typed answers by `compute_participant_key`
     tallies: list[Tally] = field(default_factory=list)  # not stored
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields that the graph stores."""
         values = {name: value for name, value in vars(self).items() if name != "tallies"}
+        if self.participants is None:
+            del values["participants"]
         return values | {"ending": self.ending and asdict(self.ending)}
 
     def compute_overlap(self, records: Sequence[FileRecord]) -> float:
@@ -46,6 +51,11 @@ class FileRecord:
             is_sampled = np.isin(tally.keys, keys)
             np.add.at(counts, np.searchsorted(keys, tally.keys[is_sampled]), tally.counts[is_sampled])
         return float(np.minimum(counts, expected_counts).sum() / max(expected_counts.sum(), 1))
+
+
+def compute_participant_key(respondent_id: str) -> str:
+    """Return a digest of a collection's random id, without the prefix of its file or data set."""
+    return hashlib.blake2b(respondent_id.rpartition(":")[2].encode(), digest_size=6).hexdigest()
 
 
 def create_file_records(inputs: Sequence[Input], descriptions: list[Row], study: Study) -> list[FileRecord]:
@@ -66,6 +76,7 @@ def create_file_records(inputs: Sequence[Input], descriptions: list[Row], study:
         record.peak_count = record.answer_count
         record.sample = _sample_keys(record.tallies) if record.tallies else []
         record.ending = endings.get(path)
+        record.participants = _count_participant_answers(record.tallies)
     return list(records.values())
 
 
@@ -73,6 +84,20 @@ def read_file_records(build: Row) -> list[FileRecord] | None:
     """Return the records of a published build, or None if it has none, as in version 0.1.0."""
     rows = json.loads(build["cleaning"]).get("files")
     return [FileRecord(**row | {"ending": row["ending"] and Ending(**row["ending"])}) for row in rows] if rows else None
+
+
+def has_collection(build: Row | None) -> bool:
+    """Return whether `build` read a collection's store or export."""
+    return bool(build) and any(record.participants is not None for record in read_file_records(build or {}) or [])
+
+
+def _count_participant_answers(tallies: list[Tally]) -> dict[str, int] | None:
+    if not tallies or any(tally.participants is None for tally in tallies):
+        return None
+    counts = Counter[str]()
+    for tally in tallies:
+        counts.update({compute_participant_key(item): count for item, count in (tally.participants or {}).items()})
+    return dict(counts)
 
 
 def _sample_keys(tallies: list[Tally]) -> list[list[int]]:

@@ -1,16 +1,18 @@
 """Checks that stop a rebuild from publishing partial data."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
 from assocnet.core.errors import InputError, format_list
 from assocnet.core.messages import OptionRef
+from assocnet.core.numbers.formatting import format_count
 from assocnet.graph.store import Row, Store
 from assocnet.loaders.formats.endings import TRUNCATION_ADVICE
-from assocnet.pipeline.file_records import FileRecord, read_file_records
+from assocnet.pipeline.file_records import FileRecord, compute_participant_key, read_file_records
 
 DEMO_FILE = "assocnet-simulated-study.csv"
 _MIN_RETAINED_PERCENT = 95
@@ -42,11 +44,16 @@ def count_published_answers(store: Store, respondent_ids: set[str]) -> int:
 
 
 def check_data_loss(
-    previous_build: Row | None, records: list[FileRecord], origin: BuildOrigin, newly_excluded_count: int = 0
+    previous_build: Row | None,
+    records: list[FileRecord],
+    origin: BuildOrigin,
+    newly_excluded_count: int = 0,
+    excluded_ids: Collection[str] = (),
 ) -> None:
     """Raise InputError if `records` lack answers of `previous_build`. Otherwise carry its peak counts over to them.
 
     `newly_excluded_count` is the number of published answers of the respondents on the current exclusion list.
+    A collection is compared by participant, and only those in `excluded_ids` may have lost an answer.
     """
     if not previous_build or is_demo(previous_build) or json.loads(previous_build["settings"]).get("corpus"):
         return
@@ -62,6 +69,7 @@ def check_data_loss(
     # The rows of withdrawn respondents may be deleted from the files.
     withdrawn_count = sum(record.withdrawn_count for record in previous_records) + newly_excluded_count
     deleted_count = max(withdrawn_count - sum(record.withdrawn_count for record in records), 0)
+    excluded_keys = set(map(compute_participant_key, excluded_ids))
     losses = []
     if origin.uses_settings_inputs or is_repeat:
         if not origin.uses_settings_inputs:  # a file that still exists, and was not named, is omitted on purpose
@@ -70,11 +78,16 @@ def check_data_loss(
             omitted_names = {name for name in absent_names if any((path / name).exists() for path in directories)}
             matches = [(old, new) for old, new in matches if new or old.name not in omitted_names]
         if stored_records:
-            losses = _compare_files(matches, records, deleted_count) + _list_truncations(matches)
+            file_matches = [(old, new) for old, new in matches if old.participants is None]
+            losses = _compare_files(file_matches, records, deleted_count) + _list_truncations(matches)
+            losses += _compare_participants([old for old, _ in matches], records, excluded_keys)
         else:
             losses = _compare_totals(matches, records, previous_total - deleted_count)
     is_guarded = origin.uses_settings_inputs or origin.uses_settings_database or is_repeat
-    if not losses and is_guarded and not is_unchanged and 2 * total < previous_total - deleted_count:
+    expected_total = previous_total - deleted_count
+    if not _compare_participants(previous_records, records, excluded_keys):  # withdrawals explain what they lost
+        expected_total -= sum(record.answer_count for record in previous_records if record.participants)
+    if not losses and is_guarded and not is_unchanged and 2 * total < expected_total:
         old_names, new_names = (format_list(item.name for item in items) for items in (previous_records, records))
         losses = [f"The study from {old_names} would be replaced by a much smaller one from {new_names}."]
     if losses:
@@ -142,6 +155,23 @@ def _compare_files(matches: list[Match], records: list[FileRecord], deleted_coun
             losses.append(f"{old.name} had {old.peak_count:,} answers, and now has {count:,}.")
         else:
             losses.append(f"{old.name} had {old.answer_count:,} answers, and is gone.")
+    return losses
+
+
+def _compare_participants(
+    previous_records: list[FileRecord], records: list[FileRecord], excluded_keys: set[str]
+) -> list[str]:
+    """Describe each collection that has lost an answer of a participant who is not in `excluded_keys`."""
+    counts = Counter[str]()
+    for record in records:
+        counts.update(record.participants)
+    losses = []
+    for old in previous_records:
+        if lost_keys := (Counter(old.participants) - counts).keys() - excluded_keys:
+            losses.append(
+                f"Answers that {old.name} had are gone for {format_count(len(lost_keys), 'participant')} who did not "
+                "withdraw, as if an older copy or another collection had replaced it."
+            )
     return losses
 
 

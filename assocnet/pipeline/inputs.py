@@ -1,5 +1,6 @@
 """The inputs of a build: their resolution to files, and their checksums."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from assocnet.config.options import as_list
 from assocnet.config.settings_file import Project
 from assocnet.core.errors import InputError
 from assocnet.core.files import PathLike, expand_pattern
+from assocnet.core.stores.snapshots import is_sqlite_file, read_snapshot
 from assocnet.core.tables import Inputs
 lazy from assocnet.loaders.formats.objects import convert_to_frame, is_table
 lazy from assocnet.loaders.formats.streams import compute_sha256
@@ -53,7 +55,7 @@ def describe_inputs(inputs: Sequence[Path | pd.DataFrame]) -> list[dict[str, Any
         if not isinstance(item, Path):
             descriptions.append({"file": "DataFrame", "sha256": None, "rows": len(item)})
             continue
-        checksum = compute_sha256(item)
+        checksum = hashlib.sha256(read_snapshot(item)).hexdigest() if is_sqlite_file(item) else compute_sha256(item)
         if (original := paths_by_checksum.setdefault(checksum, item)) != item:
             raise InputError(f"{item} is a copy of {original}, and would count every answer twice. Leave one out.")
         descriptions.append({"file": item.name, "sha256": checksum})

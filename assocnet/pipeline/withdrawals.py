@@ -158,9 +158,9 @@ def _find_copies(records: list[_Record], respondents_by_key: dict[str, list[_Res
 
 def _record_absent_ids(roster: Roster, records: list[_Record], salt: str) -> list[_Record]:
     """Return a record for each excluded id that is neither in the data nor in `records`. Row numbers have none."""
-    if all(identity.is_row_number for identity in roster.identities):
-        return []
-    absent_ids = roster.excluded_ids.difference(identity.respondent_id for identity in roster.identities)
+    has_ids = not all(identity.is_row_number for identity in roster.identities)
+    ids = roster.excluded_ids if has_ids else roster.withdrawn_ids
+    absent_ids = ids.difference(identity.respondent_id for identity in roster.identities)
     recorded_keys = {key for record in records for key in record.keys}
     key_sets = (  # the text before a colon may be a file prefix
         {_compute_digest(format_id_key(form), salt) for form in (absent_id, absent_id.rpartition(":")[2])}

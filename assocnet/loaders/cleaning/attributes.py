@@ -17,7 +17,7 @@ from assocnet.loaders.cleaning.bands import apply_bands, parse_band
 from assocnet.loaders.cleaning.words import create_missing_answer_predicate
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.formats.sheet import Sheet
-from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX, MEASURE_PREFIX
+from assocnet.loaders.layouts.entries import ATTRIBUTE_PREFIX, MEASURE_PREFIX, is_collected_attribute
 from assocnet.loaders.layouts.layout import normalise_attribute_name
 from assocnet.loaders.privacy import contains_personal_data
 
@@ -73,7 +73,8 @@ def clean_attributes(entries: pd.DataFrame, options: ReadOptions, cleaning_log: 
         column_name = ATTRIBUTE_PREFIX + name
         recoding = get_recoding(options, name)
         _note_unused_recodings(name, entries[column_name].array, recoding, options, cleaning_log)
-        column = _recode_values(entries[column_name].array, recoding, options)
+        is_literal = is_collected_attribute(entries, name)
+        column = _recode_values(entries[column_name].array, recoding, options, is_literal)
         if name not in requested_names and contains_personal_data(column.categories):
             cleaning_log.add_note(
                 t"The {name} column holds addresses, and was not loaded. "
@@ -81,7 +82,7 @@ def clean_attributes(entries: pd.DataFrame, options: ReadOptions, cleaning_log: 
             )
             entries = entries.drop(columns=column_name)
         else:
-            column = _remove_missing_codes(name, column, recoding, cleaning_log)
+            column = column if is_literal else _remove_missing_codes(name, column, recoding, cleaning_log)
             column = apply_bands(name, column, recoding, options, cleaning_log)
             column = _fill_missing_values(name, column, entries["respondent"].array, cleaning_log)
             entries = entries.assign(**{column_name: column})
@@ -115,14 +116,16 @@ def _remove_missing_codes(
     return categorical.map_values(column, lambda value: None if value in codes else value) if codes else column
 
 
-def _recode_values(column: pd.Categorical, recoding: dict[str, str], options: ReadOptions) -> pd.Categorical:
-    """Normalise the values, apply `recoding`, and merge spelling variants."""
-    is_missing = create_missing_answer_predicate(options.not_answers)
+def _recode_values(
+    column: pd.Categorical, recoding: dict[str, str], options: ReadOptions, is_literal: bool = False
+) -> pd.Categorical:
+    """Normalise the values, apply `recoding`, and merge spelling variants. If `is_literal`, no value is a marker."""
+    is_missing = create_missing_answer_predicate(() if is_literal else options.not_answers)
 
     def normalise_value(text: str) -> str | None:
         return (
             None
-            if is_missing(text) or text.strip() in parsing.MISSING_VALUE_MARKERS
+            if is_missing(text) or (not is_literal and text.strip() in parsing.MISSING_VALUE_MARKERS)
             else normalise_text(text, options.language)
         )
 

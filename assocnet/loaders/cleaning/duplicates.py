@@ -118,6 +118,8 @@ def _parse_timestamp(text: str | None) -> _Timestamp | None:
 
 def _find_timestamp_column(source: Source) -> int | None:
     """Return the index of the first column whose first values are mostly dates with a time of day."""
+    if source.layout.is_collected:
+        return None
     sheet = source.sheet
     rows = sheet.first_rows[source.layout.start_row :][:5]
     counts = Counter(index for row in rows for index, cell in enumerate(row) if _TIMESTAMP_PATTERN.match(cell))
@@ -201,6 +203,7 @@ class Records:
         self.table = table
         self.name = source.sheet.name
         self.is_wide = source.layout.kind == "wide"
+        self.is_collected = source.layout.is_collected
         ids = categorical.remove_unused_categories(table["respondent"].array)
         self.ids: list[str] = ids.categories.tolist()
         self.own_ids = self.ids if _has_own_ids(source) else []
@@ -286,6 +289,8 @@ def _measure_evidence(match_count: int, probabilities: np.ndarray) -> float:
 
 def _find_overlap(first: Records, second: Records) -> _Overlap | None:
     """Return the records that the tables may share, judged by timestamps, then ids, then the answers alone."""
+    if first.is_collected or second.is_collected:  # a collection's ids are random, and never recur by chance
+        return _Overlap(_pair_records(first.own_ids, second.own_ids), True, "the same id as one")
     stimuli = first.stimuli & second.stimuli
     if not stimuli:
         return None

@@ -43,7 +43,7 @@ def remove_file_prefix(respondent_id: str, prefixes: list[str]) -> str:
 def find_withdrawn(entries: pd.DataFrame, excluded_ids: set[str], cleaning_log: CleaningLog) -> np.ndarray:
     """Return a mask of the entries of `excluded_ids`. Raise InputError if one of them only nearly matches an id."""
     ids = entries["respondent"].array
-    if not excluded_ids:
+    if not excluded_ids or entries.empty:
         return np.zeros(len(ids), bool)
     if not len(ids.categories):
         raise InputError(

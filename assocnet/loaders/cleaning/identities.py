@@ -36,6 +36,12 @@ class Roster:
     files_without_ids: list[str] = field(default_factory=list)
     has_personal_ids: bool = False
     withdrawn_words: set[str] = field(default_factory=set)  # the words in the entries of `excluded_ids`
+    withdrawn_ids: frozenset[str] = frozenset()  # those of `excluded_ids` that a collection lists as withdrawn
+
+    @property
+    def listed_ids(self) -> set[str]:
+        """The ids that only the user's exclusion list has."""
+        return self.excluded_ids - self.withdrawn_ids
 
 
 def format_id_key(respondent_id: str) -> str:
@@ -65,7 +71,8 @@ def _list_table_identities(table: pd.DataFrame, source: Source, prefixes: list[s
     for index, (bare_id, signature, minute) in enumerate(zip(bare_ids, signatures, minutes, strict=True)):
         keys = [] if is_row_number else [format_id_key(bare_id)]
         has_only_answers = is_row_number and not minute
-        if signature and (has_only_answers or (signature_counts[signature] == 1 and answer_counts[index] > 1)):
+        is_distinctive = signature_counts[signature] == 1 and answer_counts[index] > 1
+        if signature and (has_only_answers or is_distinctive) and not source.layout.is_collected:
             keys.append(f"answers {signature}")
         if minute:
             keys.append(f"submission {minute} {signature}")

@@ -16,7 +16,7 @@ from assocnet.loaders.cleaning.attributes import get_recoding
 from assocnet.loaders.cleaning.bands import parse_band
 from assocnet.loaders.cleaning.measure_codes import find_rating_codes, find_time_codes
 from assocnet.loaders.cleaning_log import CleaningLog
-from assocnet.loaders.layouts.entries import MEASURE_PREFIX
+from assocnet.loaders.layouts.entries import MEASURE_PREFIX, is_collected
 from assocnet.loaders.layouts.measures import create_measure_option, list_measure_patterns
 from assocnet.loaders.measure_names import TIME_PATTERN
 from assocnet.loaders.number_columns import is_missing_value, parse_number_column
@@ -33,12 +33,14 @@ def parse_measures(entries: pd.DataFrame, options: ReadOptions, cleaning_log: Cl
     """
     measures: dict[str, np.ndarray] = {}
     all_names = [name.removeprefix(MEASURE_PREFIX) for name in entries if name.startswith(MEASURE_PREFIX)]
+    is_foreign = ~is_collected(entries)  # a collection has no missing codes
     for scale, names in group_by_scale(all_names).items():
         # The ratings of stimuli and answers on one scale share its missing codes.
         recodings = {name: get_recoding(options, scale) | get_recoding(options, name) for name in names}
         values = np.concatenate([_parse_measure(entries, name, recodings[name], cleaning_log) for name in names])
         recoding = {old: new for items in recodings.values() for old, new in items.items()}
-        values = _remove_missing_codes(scale, values, recoding, cleaning_log)
+        if (mask := np.tile(is_foreign, len(names))).any():
+            values[mask] = _remove_missing_codes(scale, values[mask], recoding, cleaning_log)
         measures |= zip(names, np.split(values, len(names)), strict=True)
         if len(names) > 1 and STIMULUS_PREFIX + scale not in list_measure_patterns(options):
             _check_shared_scale(scale, measures[scale], measures[STIMULUS_PREFIX + scale])

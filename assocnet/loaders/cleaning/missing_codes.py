@@ -20,7 +20,7 @@ from assocnet.core.text import collapse_whitespace, normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning.words import create_missing_answer_predicate
 from assocnet.loaders.cleaning_log import CleaningLog
-from assocnet.loaders.layouts.entries import is_exported
+from assocnet.loaders.layouts.entries import is_collected, is_exported
 
 _CANDIDATE_COUNT = 12  # the number of most frequent values that are tested, among code-like values and among the others
 _SAMPLE_ROW_COUNT = 200_000  # bounds the rows in which padding is measured
@@ -79,7 +79,9 @@ def find_missing_codes(entries: pd.DataFrame, options: ReadOptions, cleaning_log
     Raises InputError if a value could be either a code or an answer.
     """
     masks = _match_declared_codes(entries, options, cleaning_log) | _match_spreadsheet_errors(entries, options)
-    is_settled = np.logical_or.reduce([entries["cue"].array.codes < 0, is_exported(entries), *masks.values()])
+    is_settled = np.logical_or.reduce([entries["cue"].array.codes < 0, _is_literal(entries), *masks.values()])
+    if is_settled.all():
+        return masks
     if options.real_answers:
         is_real_answer = create_missing_answer_predicate(options.real_answers)
         is_settled |= categorical.match_values(entries["raw"].array, is_real_answer)
@@ -97,6 +99,11 @@ def find_missing_codes(entries: pd.DataFrame, options: ReadOptions, cleaning_log
             t"If it is an answer, pass {keep_option}."
         )
     return masks
+
+
+def _is_literal(entries: pd.DataFrame) -> np.ndarray:
+    """Return a mask of the entries that assocnet wrote, and that therefore have no missing codes."""
+    return is_exported(entries) | is_collected(entries)
 
 
 def _match_declared_codes(
@@ -121,7 +128,7 @@ def _match_spreadsheet_errors(entries: pd.DataFrame, options: ReadOptions) -> di
     raw = entries["raw"].array
     is_error = raw.categories.str.strip().isin(SPREADSHEET_ERRORS.difference(options.real_answers))
     mask = categorical.expand_mask(raw, is_error)
-    return {"spreadsheet error": mask & ~is_exported(entries)} if mask.any() else {}
+    return {"spreadsheet error": mask & ~_is_literal(entries)} if mask.any() else {}
 
 
 class _Distribution:

@@ -6,6 +6,7 @@ import pandas as pd
 from assocnet.config.reading import UNKNOWN_MARKER, ReadOptions
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning.words import create_missing_answer_predicate
+from assocnet.loaders.layouts.entries import has_outcome
 
 
 def count_non_answers(entries: pd.DataFrame, is_sampled: np.ndarray, options: ReadOptions) -> pd.DataFrame:
@@ -14,6 +15,7 @@ def count_non_answers(entries: pd.DataFrame, is_sampled: np.ndarray, options: Re
     is_marker = create_missing_answer_predicate([UNKNOWN_MARKER, *options.unknown_answers])
     raw = categorical.remove_unused_categories(entries["raw"].array)
     is_unknown = categorical.match_values(raw, lambda text: bool(text.strip()) and is_marker(text))
+    is_unknown |= has_outcome(entries, "unknown")
     counts = entries["count"].to_numpy() if "count" in entries else 1
     table = pd.DataFrame({"unknown_answers": is_unknown * counts, "missing_answers": ~is_unknown * counts})
     return table.groupby(entries["cue"].array, observed=True).sum()

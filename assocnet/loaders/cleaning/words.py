@@ -16,7 +16,7 @@ from assocnet.core.spreadsheets import unescape_formula
 from assocnet.core.text import collapse_whitespace, convert_to_lowercase, normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning_log import CleaningLog
-from assocnet.loaders.layouts.entries import is_exported
+from assocnet.loaders.layouts.entries import is_collected, is_exported
 from assocnet.loaders.resources.lemmas import create_lemmatiser
 from assocnet.loaders.resources.side_tables import read_table
 
@@ -25,6 +25,7 @@ _CYRILLIC_HOMOGLYPHS = "асеорхукёАВСЕНКМОРТХУЁ"
 _TO_CYRILLIC = str.maketrans(_LATIN_HOMOGLYPHS, _CYRILLIC_HOMOGLYPHS)
 _MIXED_SCRIPT_PATTERN = re.compile(r"[a-zë][а-яё]|[а-яё][a-zë]", re.IGNORECASE)
 _PLAIN_WORD_PATTERN = "[a-z]+"  # normalisation changes no such word, in any language
+_TYPED_MARKERS = ("-", "?")  # the default markers that people type; programs write the others
 
 # Maps (stimulus, word) to the corrected word. A stimulus of None matches any; a correction of None drops the answer.
 type Corrections = dict[tuple[str | None, str], str | None]
@@ -73,9 +74,18 @@ def _list_markers(options: ReadOptions) -> set[str]:
     return {*options.not_answers, *options.unknown_answers, *SPREADSHEET_ERRORS} - set(options.real_answers)
 
 
-def create_word_normaliser(options: ReadOptions) -> Callable[[str], str | None]:
-    """Return a function from a text to its stored word, or to None if it is blank or a marker."""
-    is_missing_answer = create_missing_answer_predicate(_list_markers(options))
+def _list_typed_markers(options: ReadOptions) -> set[str]:
+    """Return the markers among a collection's answers, in which no program wrote one."""
+    markers = _TYPED_MARKERS if options.not_answers == ReadOptions.not_answers else options.not_answers
+    return {*markers, *options.unknown_answers} - set(options.real_answers)
+
+
+def create_word_normaliser(options: ReadOptions, markers: Iterable[str] | None = None) -> Callable[[str], str | None]:
+    """Return a function from a text to its stored word, or to None if it is blank or one of `markers`.
+
+    The default `markers` are those of `options`.
+    """
+    is_missing_answer = create_missing_answer_predicate(_list_markers(options) if markers is None else markers)
 
     def normalise_word(text: str) -> str | None:
         if is_missing_answer(text):
@@ -87,7 +97,7 @@ def create_word_normaliser(options: ReadOptions) -> Callable[[str], str | None]:
 
 def clean_words(entries: pd.DataFrame, options: ReadOptions, cleaning_log: CleaningLog) -> pd.DataFrame:
     """Add the columns `cue` and `reaction`: the normalised `stimulus` and `raw`, missing where there is no word."""
-    markers = _list_markers(options)
+    markers = _list_markers(options) | _list_typed_markers(options)
     normalise_word = create_word_normaliser(options)
     stimuli = categorical.map_values(entries["stimulus"].array, normalise_word)
     raw = entries["raw"].array
@@ -97,6 +107,12 @@ def clean_words(entries: pd.DataFrame, options: ReadOptions, cleaning_log: Clean
     if exported_mask.any():
         stimuli = _restore_exported_words(stimuli, entries["stimulus"].array, exported_mask, options)
         reactions = _restore_exported_words(reactions, raw, exported_mask, options)
+    if (collected_mask := is_collected(entries)).any():
+        shown_words = categorical.map_values(entries["stimulus"].array, create_word_normaliser(options, ()))
+        stimuli = _replace_rows(stimuli, shown_words, collected_mask)
+        normalise_typed_word = create_word_normaliser(options, _list_typed_markers(options))
+        typed_words = categorical.map_selected_values(raw, normalise_typed_word, ~is_plain)
+        reactions = _replace_rows(reactions, typed_words, collected_mask)
     if options.look_alikes:
         is_mixed = np.zeros(len(raw.categories), bool)
         is_mixed[~is_plain] = [replace_homoglyphs(text) != text for text in raw.categories[~is_plain].tolist()]
@@ -120,8 +136,11 @@ def _restore_exported_words(
     exported_words = categorical.map_values(
         texts, lambda text: None if is_missing_answer(text) else convert_to_lowercase(text, options.language)
     )
-    row_indices = np.arange(len(words)) + len(words) * exported_mask
-    return categorical.concatenate_columns([words, exported_words]).take(row_indices)
+    return _replace_rows(words, exported_words, exported_mask)
+
+
+def _replace_rows(words: pd.Categorical, new_words: pd.Categorical, mask: np.ndarray) -> pd.Categorical:
+    return categorical.concatenate_columns([words, new_words]).take(np.arange(len(words)) + len(words) * mask)
 
 
 def check_lengths(entries: pd.DataFrame) -> None:

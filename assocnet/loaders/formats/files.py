@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from assocnet.config.reading import ReadOptions
 from assocnet.core import limits
 from assocnet.core.errors import InputError
+from assocnet.core.stores.snapshots import SQLITE_SIGNATURE
 from assocnet.loaders.formats import typed
 from assocnet.loaders.formats.decoding import convert_to_utf8, decode_text
 from assocnet.loaders.formats.delimited import read_delimited
@@ -164,6 +165,11 @@ def _parse_sheets(name: str, data: bytes, options: ReadOptions) -> list[Sheet]:
         return read_r_data(name, data, options)
     if SPSS_SIGNATURE.match(data) or STATA_SIGNATURE.match(data):
         return [read_spss_or_stata(name, data, options)]
+    if data.startswith(SQLITE_SIGNATURE):
+        raise InputError(
+            f"{name} is an SQLite file. The only one that can be read is a collection's store, uncompressed and as "
+            "an input of answers. Extract it, or export its table as CSV."
+        )
     if _is_binary(data):
         raise InputError(
             f"{name} is a binary file in an unsupported format, or is damaged. "

@@ -28,6 +28,7 @@ from assocnet.loaders.layouts.names import parse_position
 ATTRIBUTE_PREFIX = "attribute:"  # prevents name collisions between attributes and the other entry columns
 MEASURE_PREFIX = "measure:"
 _EXPORTED_COLUMN = "exported"
+_QUESTIONS_COLUMN = "questions"  # the names of a collection's attributes, separated by spaces
 
 type _Columns = dict[str, Any]  # a categorical or an array for each column of the entries
 
@@ -53,6 +54,24 @@ def is_exported(entries: pd.DataFrame) -> np.ndarray:
     if _EXPORTED_COLUMN not in entries:
         return np.zeros(len(entries), bool)
     return ~is_blank(entries[_EXPORTED_COLUMN].array)
+
+
+def is_collected(entries: pd.DataFrame) -> np.ndarray:
+    """Return a mask of the entries that come from a collection's table."""
+    return ~is_blank(entries["outcome"].array) if "outcome" in entries else np.zeros(len(entries), bool)
+
+
+def has_outcome(entries: pd.DataFrame, outcome: str) -> np.ndarray:
+    """Return a mask of the collected entries with `outcome`."""
+    return (entries["outcome"] == outcome).to_numpy() if "outcome" in entries else np.zeros(len(entries), bool)
+
+
+def is_collected_attribute(entries: pd.DataFrame, name: str) -> bool:
+    """Return whether all values of the attribute `name` are answers to a collection's question."""
+    if _QUESTIONS_COLUMN not in entries:
+        return False
+    is_asked = categorical.match_values(entries[_QUESTIONS_COLUMN].array, lambda names: name in names.split())
+    return bool(is_asked.any() and (is_asked | is_blank(entries[ATTRIBUTE_PREFIX + name].array)).all())
 
 
 def read_data_rows(sheet: Sheet, layout: Layout, options: ReadOptions, cleaning_log: CleaningLog) -> DataRows:
@@ -122,6 +141,10 @@ def list_entries(sheet: Sheet, layout: Layout, options: ReadOptions, cleaning_lo
     entries = _unpivot_answers(rows, layout, _read_row_values(rows, layout, cleaning_log))
     if layout.is_exported:
         entries[_EXPORTED_COLUMN] = categorical.create_constant("yes", len(entries))
+    elif layout.is_collected:
+        entries[_QUESTIONS_COLUMN] = categorical.create_constant(" ".join(layout.attribute_columns), len(entries))
+        if any(options.split):
+            entries = _expand_cells(entries, layout, options, cleaning_log)
     else:
         entries = _expand_cells(entries, layout, options, cleaning_log)
         typed_stimuli = entries["stimulus"].array
@@ -235,7 +258,7 @@ def _expand_cells(
     """Give each answer of a serialised list, and each part between `options.split`, an entry of its own."""
     raw = entries["raw"].array
     name = entries["file"].array.categories[0]
-    lists = cells.parse_list_cells(raw, name, entries["line"].to_numpy(), cleaning_log)
+    lists = {} if layout.is_collected else cells.parse_list_cells(raw, name, entries["line"].to_numpy(), cleaning_log)
     stimuli = entries["stimulus"].array
     if lists and all(text.startswith("[") for text in stimuli.categories if text):  # each list is one cell's tokens
         lists = {code: [" ".join(tokens)] for code, tokens in lists.items()}

@@ -1,6 +1,7 @@
 """Recognise the pair tables that `export` writes. Their words are already cleaned, and are read literally."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import product
 
@@ -85,8 +86,7 @@ def _merge_worksheets(sheets: list[Sheet], workbook: str, options: ReadOptions) 
     parts = parts_by_table.get("norms") or parts_by_table.get("reverse")
     if not parts or any(part.first_rows[0] != parts[0].first_rows[0] for part in parts):
         return sheets
-    cells = pa.concat_tables([parts[0].cells, *(part.cells.slice(1) for part in parts[1:])])
-    merged = replace(parts[0], cells=cells, lines=np.arange(1, len(cells) + 1))
+    merged = concatenate_sheets(parts)
     return [
         merged if sheet is parts[0] else sheet
         for index, sheet in enumerate(sheets)
@@ -94,20 +94,32 @@ def _merge_worksheets(sheets: list[Sheet], workbook: str, options: ReadOptions) 
     ]
 
 
+def concatenate_sheets(parts: list[Sheet]) -> Sheet:
+    """Return the first of `parts` with the data rows of all. Each has the same header in its first row."""
+    cells = pa.concat_tables([parts[0].cells, *(part.cells.slice(1) for part in parts[1:])])
+    return replace(parts[0], cells=cells, lines=np.arange(1, len(cells) + 1))
+
+
 def _unescape_words(sheet: Sheet) -> Sheet:
-    """Remove the formula escapes, which only delimited text has."""
-    if sheet.metadata.get("format") != "text":
-        return sheet
     names = sheet.first_rows[0]
 
     def unescape_word(text: str) -> str:
         # Version 0.1.0, which wrote no `asked`, did not escape a word that starts with an apostrophe.
         return text if "asked" not in names and text.startswith("''") else unescape_formula(text)
 
+    return unescape_columns(sheet, [names.index("stimulus"), names.index("reaction")], unescape_word)
+
+
+def unescape_columns(
+    sheet: Sheet, indices: Iterable[int], unescape_text: Callable[[str], str] = unescape_formula
+) -> Sheet:
+    """Remove the formula escapes, which only delimited text has, from the columns at `indices`."""
+    if sheet.metadata.get("format") != "text":
+        return sheet
     cells = sheet.cells
-    for index in (names.index("stimulus"), names.index("reaction")):
+    for index in indices:
         column = sheet.get_column(index, 0)
-        words = pa.array(map(unescape_word, column.categories), pa.string())
+        words = pa.array(map(unescape_text, column.categories), pa.string())
         cells = cells.set_column(index, cells.column_names[index], words.take(column.codes))
     return replace(sheet, cells=cells)
 

@@ -21,6 +21,7 @@ from assocnet.loaders.layouts.columns import Header
 from assocnet.loaders.layouts.vocabulary import DEMOGRAPHIC_ALIASES
 
 COLUMN_OPTIONS = ("stimulus", "respondent", "position", "count", "asked", "stimulus_lemma", "reaction_lemma")
+COLLECTION_KIND = "collection"  # the layout of the table of `assocnet collect`
 OPTION_REASON = "named by an option"
 IGNORED_REASON = "ignored by an option"
 NAME_REASON = "recognised by its name"
@@ -54,7 +55,7 @@ class Layout:
     kind: str  # "wide" means that each row is one person's whole record
     header: Header
     start_row: int
-    role_columns: dict[str, int]  # `COLUMN_OPTIONS`, set, repetition and sequence
+    role_columns: dict[str, int]  # `COLUMN_OPTIONS`, set, repetition, sequence and outcome
     response_columns: list[ResponseColumn]
     attribute_columns: dict[str, int]
     # For each answer measure, the index of its column by the index of the answer column.
@@ -71,6 +72,12 @@ class Layout:
     blank_markers: tuple[str, ...] = ()  # cell values that the exporting program writes for a blank
     respondent_numbers: np.ndarray | None = None  # a generated respondent id for each data row
     is_exported: bool = False  # whether `export` wrote the table, so that each cell is one cleaned word
+    withdrawn_ids: frozenset[str] = frozenset()  # the participants whom a collection's table lists as withdrawn
+
+    @property
+    def is_collected(self) -> bool:
+        """Whether this is a collection's table, in which ids are unique and each cell is one value as typed."""
+        return self.kind == COLLECTION_KIND
 
     @property
     def answer_indices(self) -> list[int]:

@@ -18,7 +18,7 @@ from assocnet.loaders.measure_names import RATING_PATTERN, TIME_PATTERN
 from assocnet.loaders.number_columns import is_number
 
 # Properties of other edge types, which the embedded engine requires to have one type in all of them.
-_EDGE_PROPERTIES = ("ngram_frequency", "relations", "judge", "kind", "trials", "respondents", "in_tree")
+EDGE_PROPERTIES = ("ngram_frequency", "relations", "judge", "kind", "trials", "respondents", "in_tree")
 _MIN_NUMBER_SHARE = 0.9  # of the sampled filled cells of a column that is recognised by its name
 _NAME_REASON = "recognised by its name, and its values are numbers that vary between answers"
 _STIMULUS_REASON = "recognised by its name, and its values are numbers that vary between people"
@@ -38,7 +38,7 @@ def list_measure_patterns(options: ReadOptions) -> dict[str, list[str]]:
                 name = STIMULUS_PREFIX + "_".join(_remove_stimulus_tokens(name.split("_")) or ["rating"])
         except InputError:
             name = ""
-        if not name or name in attribute_names or name in _EDGE_PROPERTIES:
+        if not name or name in attribute_names or name in EDGE_PROPERTIES:
             raise InputError(
                 t"{OptionRef(option, [text])} needs a name that starts with a letter and belongs to no "
                 t"attribute or built-in property, as in {OptionRef(option, ['rating=COLUMNS'])}."

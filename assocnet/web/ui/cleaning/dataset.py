@@ -11,7 +11,7 @@ from assocnet.analyses.loading import review
 from assocnet.config.datasets import get_dataset_options
 from assocnet.config.reading import ReadOptions
 from assocnet.core.errors import InputError
-from assocnet.core.files import read_file_version
+from assocnet.core.stores.snapshots import read_preview_version
 from assocnet.loaders.cleaning.exclusions import read_excluded_ids
 from assocnet.pipeline.datasets import resolve_build_inputs
 from assocnet.web.ui.cleaning.cache import get_cached
@@ -44,7 +44,7 @@ class Dataset:
         """Return a value that changes with the files and with all options other than `ignored_names`."""
         values = {name: getattr(self.options, name) for name in ReadOptions.get_fields() if name not in ignored_names}
         paths = [*self.inputs, *(value for value in values.values() if isinstance(value, Path))]
-        return repr((values, [*map(read_file_version, paths)]))
+        return repr((values, [*map(read_preview_version, paths)]))
 
     def get_reading(self) -> review.Reading:
         """Return the entries before cleaning."""

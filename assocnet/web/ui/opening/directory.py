@@ -10,7 +10,7 @@ from assocnet.web.ui.study import CODING_DIRECTORY, Study
 _MAX_LISTED_FILES = 200
 _MAX_SCANNED_DIRECTORIES = 200
 _NON_DATA_PATTERN = re.compile(
-    r"[.~].*|.*\.(toml|db|db[.-].*|record\.json|md|html|pdf|svg|png|jpe?g|docx?|pptx?|tex|bib|pyc?|r|ipynb|log)",
+    r"[.~].*|.*\.(toml|db|db[.-].*|key|sqlite-journal|record\.json|md|html|pdf|svg|png|jpe?g|docx?|pptx?|tex|bib|pyc?|r|ipynb|log)",
     re.IGNORECASE,
 )
 

@@ -15,6 +15,7 @@ from assocnet.config.settings_file import load_project
 from assocnet.core.errors import InputError
 from assocnet.core.files import read_file_version
 from assocnet.core.messages import Message
+from assocnet.core.stores.snapshots import read_preview_version
 from assocnet.core.text import normalise_text
 from assocnet.loaders.cleaning.exclusions import read_excluded_ids
 from assocnet.loaders.layouts.layout import record_layouts
@@ -85,7 +86,7 @@ def get_preview(study: Study, dataset: Dataset) -> Preview:
     """Return the current preview at once. While it is computed, it has only the tables, with the new options' roles."""
     options, settings = dataset.options, dataset.settings
     side_paths = [value for value in vars(options).values() if isinstance(value, Path)]
-    versions = tuple(map(read_file_version, [*dataset.inputs, *settings.word_table]))
+    versions = tuple(map(read_preview_version, [*dataset.inputs, *settings.word_table]))
     format_key = (versions, *(getattr(options, name) for name in _FORMAT_NAMES))
     side_versions = tuple(map(read_file_version, filter(None, [*side_paths, settings.exclude_file])))
     job_key = ("open", dataset.name, versions, side_versions, repr(options), settings.exclude)

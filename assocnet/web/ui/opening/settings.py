@@ -13,7 +13,7 @@ from assocnet.config.datasets import get_dataset_options, parse_datasets
 from assocnet.config.options import as_list
 from assocnet.config.reading import PRESETS, ReadOptions
 from assocnet.config.settings_editing import ENTRIES_KEY, set_settings, to_toml
-from assocnet.config.settings_file import parse_settings
+from assocnet.config.settings_file import COLLECTION_KEY, add_default_inputs, parse_settings
 from assocnet.core.errors import InputError, UnknownNameError
 from assocnet.core.files import expand_pattern
 from assocnet.core.text import create_property_name
@@ -54,7 +54,11 @@ class SettingsEditor:
 
     def read_options(self) -> ReadOptions:
         """Return the reading options in effect. Raise InputError if any setting is invalid."""
-        values = {name: item for name, item in self.read_values().items() if name not in ("inputs", "db", ENTRIES_KEY)}
+        values = {
+            name: item
+            for name, item in self.read_values().items()
+            if name not in ("inputs", "db", ENTRIES_KEY, COLLECTION_KEY)
+        }
         settings = parse_settings(values)
         return (
             get_dataset_options(settings, settings.dataset[self.dataset])
@@ -64,7 +68,7 @@ class SettingsEditor:
 
     def read_patterns(self, key: str) -> list[str]:
         """Return the names and patterns under `inputs`, `respondents` or `word_table`."""
-        values = self.read_values()
+        values = add_default_inputs(self.read_values())
         if self.dataset:
             values |= self.read_datasets()[self.dataset]
         return [*map(str, as_list(values.get(key, [])))]
@@ -108,6 +112,8 @@ class SettingsEditor:
     def add_dataset(self, name: str, files: Sequence[str]) -> None:
         """Add a data set, and select it. Top-level `inputs` become a data set too, with their own options."""
         if not self.dataset and (patterns := self.read_patterns("inputs")):
+            if not self.read_values().get("inputs"):  # a collection's store is the default
+                self.edit.set_settings({"inputs": patterns})
             first_name = _create_dataset_name([*map(os.fspath, expand_pattern(patterns[0]))], [name])
             own_names = ["inputs", *(key for key in ReadOptions.get_fields() if key not in _SHARED_OPTIONS)]
             self.edit.edit_settings(lambda text: _add_dataset_table(text, first_name, {}, own_names))
