@@ -126,7 +126,7 @@ def describe_sizes(sizes: dict[str, int | None]) -> str:
     people = f" from {format_count(sizes['respondents'], 'person', 'people')}" if sizes["respondents"] else ""
     stimuli = f" to {format_count(sizes['stimuli'], 'stimulus', 'stimuli')}" if sizes["stimuli"] else ""
     words, pairs = (format_count(sizes[f"{noun}s"] or 0, noun) for noun in ("word", "pair"))
-    ids = "" if people else " There are no respondent ids."
+    ids = "" if people or not sizes["answers"] else " There are no respondent ids."
     return f"{format_count(sizes['answers'] or 0, 'answer')}{people}{stimuli}: {words} in {pairs}.{ids}"
 
 

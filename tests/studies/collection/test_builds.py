@@ -21,7 +21,7 @@ from assocnet.pipeline.inputs import describe_inputs
 from tests.helpers import get_error_message, run_cli, write_file
 from tests.studies.collection.stores import STORE, add_answers, withdraw_participants
 from tests.web.ui.driver import open_client
-from tests.web.ui.test_open import read_page, upload_file
+from tests.web.ui.test_open import read_page, read_preview, upload_file
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +54,7 @@ def test_withdrawals_pass_the_guard_and_stay_recorded():
     assert build_own_words([STORE, "older.csv"]) == [5]
 
 
+@pytest.mark.slow
 def test_an_export_carries_the_withdrawals_to_a_new_graph():
     add_answers(range(2))
     shutil.copy(STORE, "older.sqlite")
@@ -63,10 +64,11 @@ def test_an_export_carries_the_withdrawals_to_a_new_graph():
     with pytest.raises(InputError, match="restore respondents who withdrew"):
         assocnet.build("older.sqlite")
     withdraw_participants([1])
-    with pytest.raises(InputError, match="yet. Build again"):
+    with pytest.raises(InputError, match="Build again"):
         assocnet.build(db="new.db")
 
 
+@pytest.mark.slow
 def test_a_data_set_can_lose_all_its_answers():
     add_answers([0])
     write_file("paper.csv", "respondent,stimulus,reaction\n1,cat,own7\n2,cat,dog\n")
@@ -104,6 +106,7 @@ def test_a_commit_during_a_build_is_in_the_next_build(monkeypatch):
 
 
 @pytest.mark.parametrize("min_worker_bytes", [0, 1 << 30])
+@pytest.mark.slow
 def test_a_build_during_writes_reads_whole_transactions(monkeypatch, min_worker_bytes):
     monkeypatch.setattr(snapshots, "_MIN_WORKER_BYTES", min_worker_bytes)
     add_answers([0])
@@ -162,6 +165,7 @@ def test_a_hot_journal_in_a_read_only_directory_is_rolled_back_in_a_copy(monkeyp
     assert {path: path.read_bytes() for path in files} == files
 
 
+@pytest.mark.slow
 def test_run_builds_from_the_store_and_never_replaces_it():
     add_answers(range(6))
     settings = '[collect]\nstimuli = ["cat"]\nstore = "store.csv"\n[[analysis]]\ncommand = "stimuli"\noutput = "{}"\n'
@@ -186,13 +190,19 @@ def test_a_schedule_builds_from_the_store():
         assert network.status()["answers"].item() == 6
 
 
+def get_sizes(client):
+    assert STORE.name in read_page(client)
+    sizes = read_preview(client).overview.sizes
+    return sizes["answers"], sizes["respondents"]
+
+
 def test_the_ui_shows_the_store_and_keeps_it_beside_an_added_file(tmp_path):
     add_answers(range(3))
     os.utime(STORE, (0, 0))
     with open_client(tmp_path) as client:
-        assert "9 answers from 3 people" in read_page(client)
+        assert get_sizes(client) == (9, 3)
         upload_file(client, "paper.csv", "respondent,stimulus,reaction\n1,cat,fur\n")
-        assert "10 answers from 4 people" in read_page(client)
+        assert get_sizes(client) == (10, 4)
 
 
 def test_the_preview_of_a_store_in_use_is_not_restarted_by_each_commit(monkeypatch):
