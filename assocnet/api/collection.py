@@ -11,6 +11,7 @@ from assocnet.config.common import DEFAULT_PORT, DEFAULT_SETTINGS_FILE, Overwrit
 from assocnet.config.declaration import validate_arguments
 from assocnet.config.options import Option, as_list
 from assocnet.core.files import PathLike
+lazy from assocnet.analyses.publishing.collected_answers import export_answers
 lazy from assocnet.config.collection import Design
 lazy from assocnet.output.questionnaires import write_list_files
 lazy from assocnet.studies.collection.design import read_design
@@ -154,3 +155,19 @@ class Collection:
     ) -> None:
         """Serve the task, until interrupted. Changes of the design apply without a restart."""
         serve_task(self._settings_path, host, port, public_url, proxy, preview)
+
+    @validate_arguments
+    def export(
+        self,
+        path: Annotated[PathLike, Option("A .csv, .tsv, .xlsx or .parquet file.", is_positional=True)],
+        force: Overwrite = False,
+    ) -> Path:
+        """Write every participant's answers as one table, which builds to the same graph as the store.
+
+        Raises
+        ------
+        InputError
+            If nobody has answered yet, or if the file exists and `force` is false.
+        """
+        export_answers(read_design(self._settings_path).store, Path(path), force)
+        return Path(path)
