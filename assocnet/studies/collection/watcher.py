@@ -21,8 +21,9 @@ type _FileVersion = tuple[int, int, int] | None
 class DesignWatcher:
     """Reads `design` again when the settings file or the stimuli file changes. `overrides` replace its keys."""
 
-    def __init__(self, settings_path: Path, **overrides: Any) -> None:
+    def __init__(self, settings_path: Path, requires_consent: bool = True, **overrides: Any) -> None:
         self._settings_path = settings_path
+        self._requires_consent = requires_consent
         self._overrides = overrides
         self._lock = threading.Lock()
         self._error_message: str | None = None
@@ -52,7 +53,7 @@ class DesignWatcher:
             self.design = design
 
     def _read_design(self) -> Design:
-        design = read_design(self._settings_path)
+        design = read_design(self._settings_path, self._requires_consent)
         if design.stimuli_file:
             # A version must be read before the content, so a file that is new here is read once more.
             self._versions.setdefault(design.stimuli_file, None)

@@ -75,7 +75,7 @@ def serve_task(
         if is_preview:
             directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="assocnet-preview-"))
             overrides = {"store": Path(directory, "preview.sqlite"), "redirect": None}
-        watcher = DesignWatcher(settings_path, **overrides)
+        watcher = DesignWatcher(settings_path, requires_consent=not is_preview, **overrides)
         questionnaires = stack.enter_context(closing(Questionnaires(watcher.design)))
         app = create_task_app(questionnaires, url, proxies, is_preview)
         app.before_request(lambda: watcher.refresh_design(questionnaires.load_design))

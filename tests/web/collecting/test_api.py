@@ -242,6 +242,8 @@ def test_edits_of_the_design_apply_unless_they_are_invalid(caplog):
         for line, cause in [("answers = 0", "at least 1"), ("[", "assocnet.toml"), ('store = "b.sqlite"', "restart")]:
             assert edit_file("assocnet.toml", settings + line) == (("cat", "dog"), 3)
             assert cause in caplog.messages[-1]
+        edit_file("assocnet.toml", settings.replace("Agree?", ""))
+        assert questionnaires.design.consent == "Agree?"
         assert edit_file("assocnet.toml", settings + "answers = 1") == (("cat", "dog"), 1)
         assert edit_file("words.txt", "sea") == (("sea",), 1)
 

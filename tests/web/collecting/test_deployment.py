@@ -13,10 +13,14 @@ import sys
 import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.request import Request, urlopen
 
 import pytest
+from waitress.adjustments import Adjustments
+from waitress.channel import HTTPChannel
 
+from assocnet.web.server import _remove_client_address
 from benchmarks import collecting
 from tests.helpers import ROOT, find_free_port, skip_or_fail, write_file
 
@@ -112,6 +116,18 @@ def test_task_runs_behind_nginx_under_a_prefix_and_no_log_identifies_anybody():
     assert b"milk" in Path("collection.sqlite").read_bytes()
     for name in ("access.log", "nginx.log", "server.log", "collection.sqlite"):
         assert not re.search(f"secret-|{CLIENT_ADDRESS}".encode(), Path(name).read_bytes()), name
+
+
+def test_log_of_a_failed_connection_has_no_address(caplog, monkeypatch):
+    monkeypatch.setattr(HTTPChannel.logger, "filters", [_remove_client_address])
+    channel = HTTPChannel(SimpleNamespace(active_channels={}), socket.socket(), (CLIENT_ADDRESS, 1), Adjustments(), {})
+    assert CLIENT_ADDRESS in repr(channel)
+    try:
+        raise OSError("simulated failure")
+    except OSError:
+        channel.handle_error()
+    assert "simulated failure" in caplog.text
+    assert CLIENT_ADDRESS not in caplog.text
 
 
 @pytest.mark.slow
