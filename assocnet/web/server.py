@@ -15,6 +15,7 @@ lazy import resource
 import flask
 import jinja2
 import waitress
+import werkzeug
 from waitress import wasyncore
 from werkzeug.exceptions import HTTPException, SecurityError
 
@@ -54,7 +55,7 @@ def format_error(error: AssocnetError) -> str:
     return format_message(error.message, {})
 
 
-def set_cookie(response: flask.Response, name: str, value: str, max_age_seconds: int | None = None) -> None:
+def set_cookie(response: werkzeug.Response, name: str, value: str, max_age_seconds: int | None = None) -> None:
     """Set a cookie that scripts can't read, for the application's URL only. An empty `value` deletes the cookie."""
     url: PublicUrl = flask.current_app.config["PUBLIC_URL"] or LOOPBACK_URL
     response.set_cookie(

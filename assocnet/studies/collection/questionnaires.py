@@ -169,7 +169,7 @@ class Questionnaires:
         return self._writer.open_transaction()
 
     def _erase_deleted_rows(self) -> None:
-        """Rewrite the file after a withdrawal. `secure_delete` misses the copies that page splits leave behind."""
+        """Rewrite the file after a withdrawal. `secure_delete` does not reach stale copies in unused space."""
         with self._open_transaction() as connection:
             pending = connection.execute("SELECT value FROM properties WHERE name = 'pending_vacuum'").fetchone()
         if pending:

@@ -58,6 +58,7 @@ def query_store(sql):
 
 def test_repeated_requests_store_everything_once(create_client):
     client = create_client(question=QUESTIONS, rating={"text": "How?"}, completion_code="C0DE")
+    post(client.application.test_client(), "state")  # creates the counters of the stimuli
     content = STORE.read_bytes()
     assert post(client, "state").json == {"step": "consent"}
     assert post(client, "answer", **ANSWER).status_code == 409
@@ -137,12 +138,14 @@ def test_withdrawal_leaves_no_bytes_of_the_answers(open_questionnaires):
     questionnaires = open_questionnaires(answers=200)
     rng = random.Random(0)
     with questionnaires.combine_calls():
-        participants = [questionnaires.admit_participant(None) for _ in range(12)]
+        participants = [questionnaires.admit_participant(None) for _ in range(4)]
         codes = [questionnaires.resume_questionnaire(item)["withdrawal_code"] for item in participants]
-        for position in range(1, 150):
+        for position in range(1, 100):
             for index, participant in enumerate(participants):
                 reaction = f"<{index}>" * rng.randint(1, 30)
                 questionnaires.record_answer(participant, Answer(1, position, reaction, None, None))
+    with closing(sqlite3.connect(STORE)) as connection:  # another program leaves copies in free pages
+        connection.executescript("PRAGMA secure_delete = OFF; CREATE TABLE t AS SELECT * FROM answers; DROP TABLE t")
     for index, code in enumerate(codes):
         assert f"<{index}>".encode() in STORE.read_bytes()
         assert questionnaires.withdraw_participant(code)
