@@ -146,12 +146,12 @@ def estimate_samples(samples):
     return estimate_reliabilities(answers)["reliability"].to_numpy()
 
 
-def print_stopping_bias(run_count=200, max_count=400):
+def print_stopping_bias(cases=((1, 0.8), (3, 0.8)), run_count=200, max_count=400):
     """Check after each respondent, and compare the closing estimate with that of a new sample of the same size."""
     print("| Answers | Target | Closed | Median respondents | Estimate at closing | New sample | Bias, SE |")
-    rng = np.random.default_rng(0)
     weights = 1 / np.arange(1, 301) / (1 / np.arange(1, 301)).sum()
-    for answer_count, target in [(1, 0.8), (1, 0.9), (3, 0.9)]:
+    for answer_count, target in cases:
+        rng = np.random.default_rng(0)
         samples, new_samples = rng.choice(len(weights), (2, run_count, max_count, answer_count), p=weights)
         sizes = np.zeros(run_count, int)
         estimates = np.zeros(run_count)
