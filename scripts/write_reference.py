@@ -163,7 +163,7 @@ def format_function(name, function):
 
 def list_result_classes():
     """Return `Result`, and each subclass that a public method gives."""
-    owners = [assocnet, assocnet.Network, assocnet.Corpus, assocnet.Cloze]
+    owners = [assocnet, assocnet.Network, assocnet.Corpus, assocnet.Cloze, assocnet.Collection]
     members = [getattr(owner, name) for owner in owners for name in dir(owner) if not name.startswith("_")]
     names = {str(member.__signature__.return_annotation) for member in members if isinstance(member, PublicFunction)}
     subclasses = [*Result.__subclasses__(), *DescribedResult.__subclasses__()]

@@ -12,23 +12,6 @@ from assocnet.studies.collection.questionnaires import Questionnaires
 
 _STATIC_DIRECTORY = Path(__file__).with_name("static")
 _TEMPLATES = TEMPLATES.overlay(loader=jinja2.PackageLoader(__package__))
-_RTL_SCRIPTS = {"adlm", "arab", "aran", "hebr", "mand", "nkoo", "rohg", "samr", "syrc", "thaa", "yezi"}
-_RTL_LANGUAGES = {
-    *("acm", "aeb", "ajp", "apc", "ar", "arb", "arq", "ars", "ary", "arz"),  # varieties of Arabic
-    *("aii", "arc", "azb", "bal", "ckb", "dv", "fa", "glk", "he", "iw", "ks", "lrc", "mzn", "nqo", "pes", "pnb"),
-    *("prs", "ps", "rhg", "sd", "sdh", "skr", "syr", "ug", "ur", "yi"),
-}
-
-
-def get_direction(language: str) -> str:
-    """Return the writing direction of a BCP 47 language tag. A script subtag takes precedence.
-
-    >>> [get_direction(tag) for tag in ("en", "ar-EG", "pa-Arab", "sd-Deva")]
-    ['ltr', 'rtl', 'rtl', 'ltr']
-    """
-    primary, *subtags = language.lower().replace("_", "-").split("-")
-    script = next((subtag for subtag in subtags if len(subtag) == 4 and subtag.isalpha()), None)
-    return "rtl" if (script in _RTL_SCRIPTS if script else primary in _RTL_LANGUAGES) else "ltr"
 
 
 def add_page_routes(app: flask.Flask, questionnaires: Questionnaires) -> None:
@@ -48,7 +31,7 @@ def add_page_routes(app: flask.Flask, questionnaires: Questionnaires) -> None:
         html = _TEMPLATES.get_template("task.html").render(
             texts=texts,
             language=design.language,
-            direction=design.direction or get_direction(design.language),
+            direction=design.get_direction(),
             is_preview=is_preview,
             settings=json.dumps(settings, ensure_ascii=False),
             scripts=sorted(path.name for path in _STATIC_DIRECTORY.glob("*.js")),

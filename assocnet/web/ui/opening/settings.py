@@ -12,8 +12,8 @@ from assocnet.config.common import DEFAULT_SETTINGS_FILE
 from assocnet.config.datasets import get_dataset_options, parse_datasets
 from assocnet.config.options import as_list
 from assocnet.config.reading import PRESETS, ReadOptions
-from assocnet.config.settings_editing import ENTRIES_KEY, set_settings, to_toml
-from assocnet.config.settings_file import COLLECTION_KEY, add_default_inputs, parse_settings
+from assocnet.config.settings_editing import set_settings, to_toml
+from assocnet.config.settings_file import NON_BUILD_KEYS, add_default_inputs, parse_settings
 from assocnet.core.errors import InputError, UnknownNameError
 from assocnet.core.files import expand_pattern
 from assocnet.core.text import create_property_name
@@ -54,11 +54,7 @@ class SettingsEditor:
 
     def read_options(self) -> ReadOptions:
         """Return the reading options in effect. Raise InputError if any setting is invalid."""
-        values = {
-            name: item
-            for name, item in self.read_values().items()
-            if name not in ("inputs", "db", ENTRIES_KEY, COLLECTION_KEY)
-        }
+        values = {name: item for name, item in self.read_values().items() if name not in NON_BUILD_KEYS}
         settings = parse_settings(values)
         return (
             get_dataset_options(settings, settings.dataset[self.dataset])
