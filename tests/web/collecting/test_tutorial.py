@@ -40,7 +40,7 @@ def write_design():
     run_cli(*re.search("assocnet (collect init .*)", TUTORIAL)[1].split())
     path = Path("assocnet.toml")
     text = re.sub(r'consent = """\s*"""', 'consent = "May we keep your answers?"', path.read_text("utf-8"))
-    path.write_text(re.sub(r'# *(practice = |\{name = "gender")', r"\1", text), "utf-8")
+    path.write_text(re.sub(r'# *(practice = |\{ ?name = "gender")', r"\1", text), "utf-8")
 
 
 def take_part(browser, url, index):
@@ -66,7 +66,7 @@ def test_answers_reach_the_scheduled_report_and_a_withdrawal_leaves_it(browser):
         with browser.new_context() as context:
             assert context.request.post(f"{url}api/withdraw", data={"code": codes[0]}).status == 204
         with start_command("schedule", "@daily", "--run", "--now") as scheduler:
-            wait_for_line(scheduler, "run of the analyses (succeeded|finished)")
+            wait_for_line(scheduler, "The next build is at")
     report = Path("report.html").read_text("utf-8")
     assert "onlyb" in report and "onlya" not in report
     with assocnet.open() as network:
