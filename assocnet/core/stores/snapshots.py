@@ -129,6 +129,7 @@ def _get_page_size(content: bytes) -> int:
 def _copy_pages(path: Path, parameters: str) -> bytes:
     with closing(_connect(path, parameters)) as connection:
         snapshot_worker.acquire_shared_lock(connection)
+        connection.execute("SELECT 1 FROM sqlite_master").fetchall()  # `serialize` would not say what is damaged
         content = connection.serialize()
         if path.stat().st_size % _get_page_size(content):  # SQLite fills the rest of the page with zeros
             raise sqlite3.DatabaseError("its last page is incomplete")
