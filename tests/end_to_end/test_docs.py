@@ -76,6 +76,13 @@ def test_changelog_starts_with_the_package_version():
     assert latest_version.removesuffix(" (unreleased)") == assocnet.__version__.partition(".dev")[0]
 
 
+def test_citation_file_has_the_package_version():
+    assert (
+        import_or_skip("yaml").safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"]
+        == (assocnet.__version__.partition(".dev")[0])
+    )
+
+
 def test_source_paths_in_the_development_page_exist():
     description, _, remainder = read_page("development.md").partition("## Adding an analysis")
     _, _, remainder = remainder.partition("\n## ")  # the walkthrough names files that the reader creates

@@ -1,6 +1,7 @@
 """Run the manual's examples on simulated files, and give each result to its check in manual/checks/."""
 
 import importlib
+import json
 import pkgutil
 import shutil
 from pathlib import Path
@@ -10,9 +11,9 @@ import pytest
 
 import assocnet
 from tests.end_to_end.manual import checks
-from tests.end_to_end.manual.examples import CHECKS, PAGES, list_examples
+from tests.end_to_end.manual.examples import CHECKS, PAGES, list_examples, list_misquoted_findings
 from tests.end_to_end.manual.input_files import write_input_files
-from tests.helpers import get_address, get_rows, import_or_skip, run_cli
+from tests.helpers import get_address, import_or_skip, run_cli
 
 OPTIONAL_MODULES = {"profiling": ["sklearn"], "thesaurus": ["fasttext", "pymorphy3"], "types": ["simplemma"]}
 
@@ -42,6 +43,7 @@ def test_examples_give_the_expected_results(page_name, input_directory):
     if page_name == "collecting":
         Path("lists.csv").unlink()
     namespace = {}
+    messages = ""
     for key, example in list_examples(page_name):
         if isinstance(example, str):
             exec(example, namespace)
@@ -51,7 +53,17 @@ def test_examples_give_the_expected_results(page_name, input_directory):
             Path(path).write_text(run_cli(*arguments).stdout, "utf-8")
             CHECKS[page_name, key](pd.read_csv(path))
         else:
-            CHECKS[page_name, key](pd.DataFrame(get_rows(*example)))
+            result = run_cli(*example, "--format", "json")
+            assert result.exit_code == 0, result.stderr
+            messages += result.stderr
+            CHECKS[page_name, key](pd.DataFrame(json.loads(result.stdout)))
+    assert list_misquoted_findings(page_name, messages) == []
+
+
+def test_changed_number_in_a_quoted_finding_is_detected():
+    finding = "Loaded 6,000 rows and\nleft out {} (not an answer: 1)."
+    assert list_misquoted_findings("cleaning", finding.format(1)) == []
+    assert len(list_misquoted_findings("cleaning", finding.format(2))) == 1
 
 
 def test_each_example_has_a_check_and_each_check_an_example():

@@ -9,6 +9,7 @@ from tests.helpers import ROOT
 # These need a server, a download or real data, or do not terminate. Other tests run them.
 EXCLUDED_COMMAND = re.compile(r"assocnet (server|ui|explore|cloze play|collect serve)|bolt:|--mlm|usf/|eat/|-survey/")
 CODE_BLOCK = re.compile(r"^```(sh|python|cypher)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCKQUOTE = re.compile(r"(?:^> .*\n)+", re.MULTILINE)
 PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
 CHECKS = {}
@@ -40,6 +41,17 @@ def list_examples(page_name):
             numbers[language] += 1
             examples.append((f"{language} {numbers[language]}", example))
     return examples
+
+
+def list_misquoted_findings(page_name, messages):
+    """Return the passages of the page's blockquotes that are not in `messages`, ignoring whitespace.
+
+    A blockquote holds findings that the page's commands print, and an ellipsis separates two passages.
+    """
+    printed_text = "".join(messages.split())
+    quotes = BLOCKQUOTE.findall(PAGES[page_name].read_text("utf-8"))
+    passages = [passage for quote in quotes for passage in re.sub("(?m)^> ", "", quote).split("…")]
+    return [passage for passage in passages if "".join(passage.split()) not in printed_text]
 
 
 def register_check(page_name, key):
