@@ -77,10 +77,8 @@ def test_changelog_starts_with_the_package_version():
 
 
 def test_citation_file_has_the_package_version():
-    assert (
-        import_or_skip("yaml").safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"]
-        == (assocnet.__version__.partition(".dev")[0])
-    )
+    citation = import_or_skip("yaml").safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    assert citation["version"] == assocnet.__version__.partition(".dev")[0]
 
 
 def test_source_paths_in_the_development_page_exist():

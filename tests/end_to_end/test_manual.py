@@ -16,6 +16,18 @@ from tests.end_to_end.manual.input_files import write_input_files
 from tests.helpers import get_address, import_or_skip, run_cli
 
 OPTIONAL_MODULES = {"profiling": ["sklearn"], "thesaurus": ["fasttext", "pymorphy3"], "types": ["simplemma"]}
+# The pages whose blockquotes all come from their own `sh` examples.
+QUOTING_PAGES = [
+    "cleaning",
+    "collecting-tutorial",
+    "fluency",
+    "properties",
+    "salience",
+    "scores",
+    "survey",
+    "themes",
+    "zones",
+]
 
 for module in pkgutil.iter_modules(checks.__path__, f"{checks.__name__}."):
     importlib.import_module(module.name)  # registers the module's checks
@@ -57,7 +69,8 @@ def test_examples_give_the_expected_results(page_name, input_directory):
             assert result.exit_code == 0, result.stderr
             messages += result.stderr
             CHECKS[page_name, key](pd.DataFrame(json.loads(result.stdout)))
-    assert list_misquoted_findings(page_name, messages) == []
+    if page_name in QUOTING_PAGES:
+        assert list_misquoted_findings(page_name, messages) == []
 
 
 def test_changed_number_in_a_quoted_finding_is_detected():
