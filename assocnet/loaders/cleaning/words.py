@@ -16,7 +16,7 @@ from assocnet.core.spreadsheets import unescape_formula
 from assocnet.core.text import collapse_whitespace, convert_to_lowercase, normalise_text
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning_log import CleaningLog
-from assocnet.loaders.layouts.entries import is_collected, is_exported
+from assocnet.loaders.layouts.entries import has_literal_stimulus, is_collected, is_exported
 from assocnet.loaders.resources.lemmas import create_lemmatiser
 from assocnet.loaders.resources.side_tables import read_table
 
@@ -107,9 +107,10 @@ def clean_words(entries: pd.DataFrame, options: ReadOptions, cleaning_log: Clean
     if exported_mask.any():
         stimuli = _restore_exported_words(stimuli, entries["stimulus"].array, exported_mask, options)
         reactions = _restore_exported_words(reactions, raw, exported_mask, options)
-    if (collected_mask := is_collected(entries)).any():
+    if (literal_mask := has_literal_stimulus(entries)).any():
         shown_words = categorical.map_values(entries["stimulus"].array, create_word_normaliser(options, ()))
-        stimuli = _replace_rows(stimuli, shown_words, collected_mask)
+        stimuli = _replace_rows(stimuli, shown_words, literal_mask)
+    if (collected_mask := is_collected(entries)).any():
         normalise_typed_word = create_word_normaliser(options, _list_typed_markers(options))
         typed_words = categorical.map_selected_values(raw, normalise_typed_word, ~is_plain)
         reactions = _replace_rows(reactions, typed_words, collected_mask)

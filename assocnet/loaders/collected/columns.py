@@ -7,6 +7,7 @@ from assocnet.core.errors import InputError
 from assocnet.core.ratings import is_stimulus_rating
 from assocnet.core.responses import DATASET
 from assocnet.core.text import create_property_name
+from assocnet.loaders.layouts.exported import LIST_ITEM_COLUMN
 from assocnet.loaders.layouts.layout import normalise_attribute_name
 from assocnet.loaders.layouts.measures import EDGE_PROPERTIES
 from assocnet.loaders.layouts.vocabulary import DEMOGRAPHIC_ALIASES
@@ -16,7 +17,7 @@ FIXED_COLUMNS = ["respondent", "trial", "stimulus", "position", "reaction", "out
 FINISHED_COLUMN = "finished"
 WITHDRAWN = "withdrawn"  # the outcome of a row that has only the id of a participant who withdrew
 
-_RESERVED_NAMES = {*FIXED_COLUMNS, FINISHED_COLUMN, DATASET, *EDGE_PROPERTIES}
+_RESERVED_NAMES = {*FIXED_COLUMNS, FINISHED_COLUMN, LIST_ITEM_COLUMN, DATASET, *EDGE_PROPERTIES}
 _RESERVED_NAMES |= {"asked", "accuracy", "estimator", "jaccard", "link_weight", "map_x", "map_y"}
 _MAX_STEM_LENGTH = 48  # leaves room for a prefix and a number in an attribute's name
 

@@ -60,6 +60,7 @@ def find_answers(sheet: Sheet, options: ReadOptions) -> Table:
     layout = _apply_options(header, options)
     report_layout(sheet, layout)
     layout.labels = dict(enumerate(sheet.column_labels))
+    exported.adapt_lists(layout)
     adapters.adapt_qualtrics(sheet, layout)
     adapters.adapt_jspsych(sheet, layout, options)
     if not (options.wide or options.constant_stimulus):

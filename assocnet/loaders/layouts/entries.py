@@ -16,6 +16,7 @@ from assocnet.core import limits
 from assocnet.core.errors import InputError
 from assocnet.core.messages import OptionRef
 from assocnet.core.numbers import parsing
+from assocnet.core.spreadsheets import unescape_formula
 from assocnet.loaders import categorical
 from assocnet.loaders.cleaning_log import CleaningLog
 from assocnet.loaders.formats.sheet import Sheet
@@ -28,6 +29,7 @@ from assocnet.loaders.layouts.names import parse_position
 ATTRIBUTE_PREFIX = "attribute:"  # prevents name collisions between attributes and the other entry columns
 MEASURE_PREFIX = "measure:"
 _EXPORTED_COLUMN = "exported"
+_LITERAL_STIMULUS_COLUMN = "literal_stimulus"
 _QUESTIONS_COLUMN = "questions"  # the names of a collection's attributes, separated by spaces
 
 type _Columns = dict[str, Any]  # a categorical or an array for each column of the entries
@@ -51,14 +53,21 @@ class DataRows:
 
 def is_exported(entries: pd.DataFrame) -> np.ndarray:
     """Return a mask of the entries that come from a table that `export` wrote."""
-    if _EXPORTED_COLUMN not in entries:
-        return np.zeros(len(entries), bool)
-    return ~is_blank(entries[_EXPORTED_COLUMN].array)
+    return _has_value(entries, _EXPORTED_COLUMN)
 
 
 def is_collected(entries: pd.DataFrame) -> np.ndarray:
     """Return a mask of the entries that come from a collection's table."""
-    return ~is_blank(entries["outcome"].array) if "outcome" in entries else np.zeros(len(entries), bool)
+    return _has_value(entries, "outcome")
+
+
+def has_literal_stimulus(entries: pd.DataFrame) -> np.ndarray:
+    """Return a mask of the entries whose stimulus comes from a design, and so is no missing-value marker."""
+    return is_collected(entries) | _has_value(entries, _LITERAL_STIMULUS_COLUMN)
+
+
+def _has_value(entries: pd.DataFrame, name: str) -> np.ndarray:
+    return ~is_blank(entries[name].array) if name in entries else np.zeros(len(entries), bool)
 
 
 def has_outcome(entries: pd.DataFrame, outcome: str) -> np.ndarray:
@@ -148,8 +157,14 @@ def list_entries(sheet: Sheet, layout: Layout, options: ReadOptions, cleaning_lo
     else:
         entries = _expand_cells(entries, layout, options, cleaning_log)
         typed_stimuli = entries["stimulus"].array
-        entries["stimulus"] = stimuli = cells.strip_markup(typed_stimuli, "stimulus", cleaning_log)
-        plain_stimuli = stimuli.categories if stimuli is typed_stimuli else None
+        if layout.has_literal_stimuli:
+            # A spreadsheet keeps the escape of a CSV file as text, so a workbook has it too.
+            entries["stimulus"] = categorical.map_values(typed_stimuli, unescape_formula)
+            entries[_LITERAL_STIMULUS_COLUMN] = categorical.create_constant("yes", len(entries))
+            plain_stimuli = None
+        else:
+            entries["stimulus"] = stimuli = cells.strip_markup(typed_stimuli, "stimulus", cleaning_log)
+            plain_stimuli = stimuli.categories if stimuli is typed_stimuli else None
         entries["raw"] = cells.strip_markup(entries["raw"].array, "answer", cleaning_log, plain_stimuli)
         if not options.split and "count" not in entries:
             cells.check_delimited_cells(entries["raw"].array, sheet.name)

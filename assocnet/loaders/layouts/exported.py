@@ -1,4 +1,4 @@
-"""Recognise the pair tables that `export` writes. Their words are already cleaned, and are read literally."""
+"""Recognise the tables that `export` and `collect lists` write. The words that they wrote are read literally."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -15,6 +15,8 @@ from assocnet.core.spreadsheets import unescape_formula
 from assocnet.loaders import categorical
 from assocnet.loaders.formats.sheet import Sheet
 from assocnet.loaders.layouts.layout import Layout
+
+LIST_ITEM_COLUMN = "list_item"  # the number of a stimulus in its list, which identifies a table of lists
 
 _PAIR_COLUMNS = ["stimulus", "reaction", "count", "forward", "backward", "low", "high"]
 _RESPONDENT_COLUMNS = ["respondents", "respondent_share", "respondent_low", "respondent_high"]
@@ -51,6 +53,15 @@ def adapt_export(sheet: Sheet, layout: Layout) -> None:
         layout.exclude_column(index, "an export holds no respondents" if is_count else "it is computed from the counts")
     if "asked" in roles and "derived column" in sheet.metadata:
         layout.reasons[roles["asked"]] = "computed as count / forward"
+
+
+def adapt_lists(layout: Layout) -> None:
+    """Mark the stimuli of a table of lists as literal. In any other table, the stimulus NA is a missing value."""
+    names = layout.header.names
+    if {LIST_ITEM_COLUMN, "stimulus"} <= set(names):
+        layout.has_literal_stimuli = True
+        if (index := names.index(LIST_ITEM_COLUMN)) in layout.free_indices:
+            layout.exclude_column(index, "the order of the stimuli")
 
 
 def is_reaction_table(sheet: Sheet) -> bool:

@@ -72,6 +72,7 @@ class Layout:
     blank_markers: tuple[str, ...] = ()  # cell values that the exporting program writes for a blank
     respondent_numbers: np.ndarray | None = None  # a generated respondent id for each data row
     is_exported: bool = False  # whether `export` wrote the table, so that each cell is one cleaned word
+    has_literal_stimuli: bool = False  # whether `collect lists` wrote the stimuli, with formula escapes
     withdrawn_ids: frozenset[str] = frozenset()  # the participants whom a collection's table lists as withdrawn
 
     @property

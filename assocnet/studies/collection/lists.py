@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from assocnet.config.collection import Design
 from assocnet.core import limits
 from assocnet.core.messages import Message, OptionRef
+from assocnet.loaders.layouts.exported import LIST_ITEM_COLUMN
 from assocnet.loaders.layouts.vocabulary import DEMOGRAPHIC_ALIASES
 from assocnet.loaders.measure_names import RATING_PATTERN
 
@@ -76,6 +77,7 @@ def tabulate_lists(design: Design, lists: list[list[str]]) -> pd.DataFrame:
     """Return a row for each stimulus of each list, with empty columns in the order of the printed questionnaire."""
     numbers = [number for number, words in enumerate(lists, 1) for _ in words]
     columns: dict[str, object] = {"respondent": numbers} | {question.name: "" for question in design.question}
+    columns[LIST_ITEM_COLUMN] = [number for words in lists for number in range(1, len(words) + 1)]
     columns["stimulus"] = [word for words in lists for word in words]
     for position in range(1, count_answer_lines(design) + 1):
         columns[f"response{position}"] = ""

@@ -75,6 +75,22 @@ def test_filled_in_table_is_read_without_options(text):
         assert {"gender", "rating"} <= {*load_study([Path("lists.csv")], ReadOptions()).responses.answers}
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_stimuli_are_read_literally_only_in_a_table_of_lists(suffix):
+    stimuli = ["-ing", "=1+1", "'=x", "'tis", "NA", "?", "<b>sun</b>"]
+    write_file("assocnet.toml", f"[collect]\nstimuli = {stimuli}\n")
+    get_rows("collect", "lists", "lists.csv", "--count", 2)
+    answers = fill_in_lists()
+    table = pd.read_csv("lists.csv", dtype=str, keep_default_na=False)
+    assert "'-ing" in table["stimulus"].tolist()
+    table.to_excel("lists.xlsx", index=False)
+    write_file("other.csv", "respondent,stimulus,response1\n8,NA,salt\n8,'-ish,sand\n")
+    inputs = [f"lists.{suffix}", "other.csv"]
+    loaded = read_answers(*inputs, columns="stimulus reaction")
+    assert {stimulus for stimulus, _ in loaded} == {*map(str.lower, stimuli), "'-ish"}
+    assert len(loaded) == len(answers) + 1
+
+
 @pytest.mark.slow
 def test_suggested_options_load_the_other_columns():
     write_design(QUESTIONS + 'rating = { text = "?", name = "liking" }')
