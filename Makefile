@@ -11,18 +11,23 @@ unexport PYTHONDONTWRITEBYTECODE
 # Arguments: an interpreter, and the remedy to print if it is older than `requires-python`.
 check_python = $(1) -c 'import platform, sys; sys.version_info >= (3, 15) or sys.exit("assocnet needs Python 3.15 or later, but $(1) is %s. $(2)" % platform.python_version())'
 
-.PHONY: demo test test-slow test-extras bench docs site
+.PHONY: demo test check-types check-style test-slow test-extras bench docs site
 
 demo: .venv/installed
 	@$(BIN)/assocnet demo --db demo.db
 	@$(BIN)/assocnet report demo-report.html --db demo.db --force
 
-test: .venv/installed-dev site
+test: .venv/installed-dev .venv/installed-docs
+	@$(MAKE) --no-print-directory --jobs 3 check-types check-style site
+	$(PYTEST_ENVIRONMENT) $(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
+
+check-types: .venv/installed-dev
+	$(BIN)/mypy --num-workers 2
+
+check-style: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports --no-cache
-	$(PYTEST_ENVIRONMENT) $(BIN)/pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
 test-slow: .venv/installed-dev
 	$(PYTEST_ENVIRONMENT) $(BIN)/pytest --numprocesses 2 --dist worksteal -m slow

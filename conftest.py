@@ -1,8 +1,10 @@
 """Real databases for the tests: an embedded file, and a Neo4j that `assocnet server` starts."""
 
+import asyncio
 import gc
 import os
 import shutil
+import tempfile
 
 import numpy as np
 import pandas as pd
@@ -22,8 +24,12 @@ JAVA_OPTIONS = (
     "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
 ADDRESS_SPACE_BYTES = 16 << 30
+MEMORY_DIRECTORY = "/dev/shm"
+MIN_MEMORY_DIRECTORY_BYTES = 8 << 30
 MAX_HUB_TIMEOUT_SECONDS = 2_000_000
 PAGE_TIMEOUT_MILLISECONDS = 90_000  # a first view may compile kernels, on a busy machine
+
+gc.set_threshold(50_000)  # otherwise the collector traverses every imported module, again and again
 
 # The HTTP client of huggingface_hub overflows `poll` if it has to wait under a timeout of 2**31 milliseconds or more.
 if float(os.environ.get("HF_HUB_ETAG_TIMEOUT") or 0) > MAX_HUB_TIMEOUT_SECONDS:
@@ -40,16 +46,28 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    """Use a tmpfs for temporary files unless `--basetemp` is given. On a disk, a small build waits mostly for fsync."""
+    if config.option.basetemp or not os.access(MEMORY_DIRECTORY, os.W_OK):
+        return
+    status = os.statvfs(MEMORY_DIRECTORY)
+    if status.f_bavail * status.f_frsize >= MIN_MEMORY_DIRECTORY_BYTES and not status.f_flag & os.ST_NOEXEC:
+        config.option.basetemp = tempfile.mkdtemp(prefix="assocnet-tests-", dir=MEMORY_DIRECTORY)
+        config.add_cleanup(lambda: shutil.rmtree(config.option.basetemp, ignore_errors=True))
+
+
 def pytest_collection_modifyitems(items):
     """Put the tests of Neo4j first. Idle workers take tests from the end, so only one of them starts a server."""
 
     def get_rank(item):
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
         uses_server = "server" in item.fixturenames or "neo4j" in map(str, parameters)
-        return not uses_server, uses_server and "data" in item.fixturenames  # a real data set takes long to delete
+        # The demo and the real data sets take long to load and to delete.
+        return not uses_server, uses_server and "data" in item.fixturenames, "neo4j_demo" in item.fixturenames
 
     items.sort(key=get_rank)
-    gc.set_threshold(50_000)  # otherwise the collector traverses every imported module, again and again
+    gc.freeze()  # the modules and the collected tests last for the session
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -112,6 +130,16 @@ def demo(tmp_path_factory):
         yield network
 
 
+@pytest.fixture(scope="module")
+def neo4j_demo(server, admin, demo):
+    """The demo on Neo4j. A module keeps the previous module's graph if that is the demo."""
+    cypher = "MATCH (b:Build) RETURN b.fingerprint AS fingerprint"
+    if admin(cypher) != demo.query(cypher).values.tolist():
+        admin("MATCH (n) DETACH DELETE n")
+    with assocnet.demo(server) as network:
+        yield network
+
+
 @pytest.fixture(autouse=True)
 def fill_doctest_namespace(request, doctest_namespace):
     """The examples of the Python interface use `net`, the demo."""
@@ -133,14 +161,29 @@ def usf(data, tmp_path_factory):
         yield network
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
+    """One browser process for the session, and the event loop that Playwright leaves running in this thread."""
     if not (path := shutil.which("chromium")):
         skip_or_fail("Chromium is not installed, so no page was tested.")
     sync_api = import_or_skip("playwright.sync_api")
     sync_api.expect.set_options(timeout=PAGE_TIMEOUT_MILLISECONDS)
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        loop = asyncio.get_running_loop()
+        yield browser, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright's loop is the running loop only in the modules that use it, so that others can call `asyncio.run`."""
+    browser, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield browser
+    for context in browser.contexts:
+        context.close()
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture

@@ -83,4 +83,5 @@ def list_cited_references(text: str) -> list[Reference]:
     >>> [reference.authors for reference in list_cited_references("The divergence (Lin 1991).")]
     ['Lin, J.']
     """
-    return [work for citation, work in load_references().items() if f"{citation})" in " ".join(text.split())]
+    single_line = " ".join(text.split())
+    return [work for citation, work in load_references().items() if f"{citation})" in single_line]

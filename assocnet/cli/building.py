@@ -5,6 +5,8 @@ from typing import Any
 lazy import logging
 lazy import shlex
 
+import click
+
 import assocnet
 from assocnet.analyses.registry import Task
 from assocnet.cli.commands import Callback, add_command, list_fields
@@ -63,7 +65,8 @@ def run_build(files: tuple[str, ...] = (), **arguments: Any) -> Any:
     """
     with assocnet.build(files, **arguments) as network:
         status = network.status()
-        status.attrs["next_steps"] = _list_next_steps(network, arguments.get("db"))
+        if click.get_current_context().params["output_format"] == "table":  # no other format prints them
+            status.attrs["next_steps"] = _list_next_steps(network, arguments.get("db"))
         return status
 
 

@@ -55,8 +55,9 @@ class CleaningLog:
         """Return the entries that no mask selects, and record each other entry under its first matching reason."""
         is_kept = np.ones(len(entries), bool)
         for reason, mask in masks_by_reason.items():
-            self.record_dropped(reason, entries[_RECORDED_COLUMNS][mask & is_kept])
-            is_kept &= ~mask
+            if mask.any():
+                self.record_dropped(reason, entries[_RECORDED_COLUMNS][mask & is_kept])
+                is_kept &= ~mask
         return entries if is_kept.all() else entries[is_kept].reset_index(drop=True)
 
     def count_dropped(self) -> dict[str, int]:

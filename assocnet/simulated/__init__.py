@@ -101,24 +101,28 @@ def _simulate_respondents(count: int, rng: np.random.Generator) -> pd.DataFrame:
 
 def _simulate_reactions(answers: pd.DataFrame, topics: list[Topic], rng: np.random.Generator) -> np.ndarray:
     word_counts = pd.Series([word for topic in topics for words in topic.values() for word in words]).value_counts()
+    lexicon = word_counts.index.to_numpy(object)
+    lexicon_weights = word_counts.to_numpy() ** 2.0
+    rows_by_stimulus = answers.groupby("stimulus").indices
     reactions = np.empty(len(answers), object)
 
-    def sample_reactions(words: list[str], row_mask: np.ndarray, weights: np.ndarray | None = None) -> None:
-        """Overwrite the reactions in `row_mask`. The default `weights` are Zipfian."""
-        weights = 1 / np.arange(1, len(words) + 1) if weights is None else weights
-        reactions[row_mask] = rng.choice(words, int(row_mask.sum()), p=weights / weights.sum())
+    def sample_reactions(words: list[str] | np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None) -> None:
+        """Overwrite the reactions at the indices `rows`. The default `weights` are Zipfian."""
+        if len(rows):
+            weights = 1 / np.arange(1, len(words) + 1) if weights is None else weights
+            reactions[rows] = rng.choice(words, len(rows), p=weights / weights.sum())
 
     for topic in topics:
         for stimulus, listed_reactions in topic.items():
-            is_stimulus = (answers["stimulus"] == stimulus).to_numpy()
-            uniform = rng.random(len(answers))
+            rows = np.asarray(rows_by_stimulus.get(stimulus, []), np.intp)
+            uniform = rng.random(len(answers))[rows]
             topic_words = [word for other, words in topic.items() for word in [other, *words[:3]] if word != stimulus]
-            sample_reactions(listed_reactions, is_stimulus)
-            sample_reactions(topic_words, is_stimulus & (uniform < _OFF_LIST_PROBABILITY), np.ones(len(topic_words)))
-            is_off_topic = is_stimulus & (uniform < _OFF_TOPIC_PROBABILITY)
-            sample_reactions(word_counts.index.tolist(), is_off_topic, word_counts.to_numpy() ** 2.0)
+            sample_reactions(listed_reactions, rows)
+            sample_reactions(topic_words, rows[uniform < _OFF_LIST_PROBABILITY], np.ones(len(topic_words)))
+            sample_reactions(lexicon, rows[uniform < _OFF_TOPIC_PROBABILITY], lexicon_weights)
     for (attribute, value), effects in PLANTED_EFFECTS.items():
         for stimulus, planted_words in effects.items():
             is_eligible = ((answers[attribute] == value) & (answers["stimulus"] == stimulus)).to_numpy()
-            sample_reactions(planted_words.split(), is_eligible & (rng.random(len(answers)) < _PLANTED_PROBABILITY))
+            is_planted = is_eligible & (rng.random(len(answers)) < _PLANTED_PROBABILITY)
+            sample_reactions(planted_words.split(), np.flatnonzero(is_planted))
     return reactions.astype(str)

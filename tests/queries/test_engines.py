@@ -5,7 +5,6 @@ import re
 import pandas as pd
 import pytest
 
-import assocnet
 from assocnet.queries.catalogue import find_query, load_catalogue
 from tests.end_to_end.manual.examples import list_examples
 
@@ -24,13 +23,6 @@ ARGUMENTS = {
 WORD_QUERY_NAMES = [
     name for name, query in load_catalogue().items() if any(parameter.type == "word" for parameter in query.parameters)
 ]
-
-
-@pytest.fixture(scope="module")
-def neo4j_demo(server, admin):
-    admin("MATCH (n) DETACH DELETE n")
-    with assocnet.demo(server) as network:
-        yield network
 
 
 def get_required_arguments(query):

@@ -16,7 +16,7 @@ from tests.web.clipping import load_figures
 def serve_explorer(network):
     """Yield the URL of an explorer in this process, which shares its compiled kernels."""
     server = make_server("127.0.0.1", 0, create_explorer(network._manager), threaded=True)
-    threading.Thread(target=server.serve_forever).start()
+    threading.Thread(target=server.serve_forever, args=[0.02]).start()
     try:
         yield f"http://127.0.0.1:{server.port}"
     finally:

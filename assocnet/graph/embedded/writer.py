@@ -25,7 +25,8 @@ def write_graph(path: Path, graph: Graph) -> None:
     database = create_database(path, estimated_bytes, _estimate_pool_bytes(graph))
     with database, import_ladybug().Connection(database) as connection:
         deferred_properties = _find_deferred_properties(graph)
-        for statement in _format_table_definitions(graph, deferred_properties):
+        # Each commit waits for an fsync.
+        for statement in ["BEGIN TRANSACTION", *_format_table_definitions(graph, deferred_properties), "COMMIT"]:
             connection.execute(statement)
         for label, table in graph.nodes.items():
             _copy_table(connection, label, table, table.column_names, "")

@@ -124,8 +124,9 @@ def read_data_rows(sheet: Sheet, layout: Layout, options: ReadOptions, cleaning_
             cleaning_log.record_dropped(reason, pd.DataFrame({"file": sheet.name, "line": sheet.lines[[row]]}))
     is_kept = np.ones(len(lines), bool)
     for reason, mask in masks_by_reason.items():
-        cleaning_log.record_dropped(reason, pd.DataFrame({"file": sheet.name, "line": lines[mask & is_kept]}))
-        is_kept &= ~mask
+        if mask.any():
+            cleaning_log.record_dropped(reason, pd.DataFrame({"file": sheet.name, "line": lines[mask & is_kept]}))
+            is_kept &= ~mask
     if not is_kept.all():
         columns = {index: categorical.remove_unused_categories(column[is_kept]) for index, column in columns.items()}
         lines = lines[is_kept]

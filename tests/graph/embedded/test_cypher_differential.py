@@ -154,13 +154,6 @@ def run_query(network, cypher):
     return list(table.columns), sorted(rows, key=repr) if "UNION" in cypher.upper() else rows  # a union has no order
 
 
-@pytest.fixture(scope="module")
-def neo4j_demo(server, admin):
-    admin("MATCH (n) DETACH DELETE n")
-    with assocnet.demo(server) as network:
-        yield network
-
-
 @pytest.mark.parametrize("cypher", read_queries("cypher_portable.txt"))
 def test_portable_query_gives_the_rows_of_neo4j(cypher, demo, neo4j_demo):
     assert run_query(demo, cypher) == run_query(neo4j_demo, cypher)
