@@ -1,7 +1,7 @@
 """python -m benchmarks [NAME…] [--seed N]
 
 `entry_points` takes a size and an engine: entry_points:study, entry_points:study:neo4j. Other benchmarks with
-an option: release:tenfold, loading:embedded, loading:neo4j, nearest:thesaurus,
+an option: release:tenfold, loading:embedded, loading:neo4j, thesaurus:quarter, thesaurus:cluster,
 collecting:speed, collecting:failures.
 """
 
@@ -20,6 +20,7 @@ BENCHMARK_NAMES = [
     "siblings",
     "embeddings",
     "nearest",
+    "thesaurus",
     "comparison",
     "group_networks",
     "themes",

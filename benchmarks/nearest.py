@@ -1,7 +1,6 @@
 """Exact nearest neighbours of real embeddings and of random vectors, compared with faiss and NumPy on all cores.
 
 A peer searches at most `QUERY_COUNT` evenly spaced rows, and its time is scaled up to all rows.
-`nearest:thesaurus` times 200,000 × 500 vectors instead, which takes several minutes.
 """
 
 import faiss
@@ -10,14 +9,11 @@ import numpy as np
 from assocnet.analytics.embeddings.default_model import select_core_words
 from assocnet.analytics.embeddings.models import fit_vectors
 from assocnet.analytics.numerics.nearest import nearest_neighbours, normalise_rows
-from assocnet.analytics.numerics.simd import has_avx2
 from assocnet.analytics.numerics.threads import THREAD_COUNT
-from assocnet.loaders.resources import word2vec
-from benchmarks.harness import measure_process, print_timings, time_call
+from benchmarks.harness import print_timings, time_call
 from benchmarks.networks import load_networks
 
 QUERY_COUNT = 15_000
-FULL_VOCABULARY_SIZE = 932_000
 TOLERANCE = 1e-5
 
 
@@ -61,13 +57,9 @@ def benchmark_search(name, unit_vectors, k, repeat_count):
     print_timings(f"{name}, {len(unit_vectors):,} × {unit_vectors.shape[1]}, k = {k}", times)
 
 
-def run_benchmark(working_directory, seed, option=None):
-    assert option in (None, "thesaurus"), f"Unknown option {option!r}: expected thesaurus."
+def run_benchmark(working_directory, seed):
     rng = np.random.default_rng(seed)
-    if option:
-        benchmark_thesaurus(working_directory, rng)
-        return
-    print(f"threads: assocnet {THREAD_COUNT}, faiss {faiss.omp_get_max_threads()}; 8-bit bounds: {has_avx2()}")
+    print(f"threads: assocnet {THREAD_COUNT}, faiss {faiss.omp_get_max_threads()}")
     nearest_neighbours(rng.standard_normal((6000, 8)))  # compiles the kernels
     for name, counts in load_networks(seed):
         vectors = fit_vectors("default", counts, select_core_words(counts), seed)
@@ -75,19 +67,3 @@ def run_benchmark(working_directory, seed, option=None):
     unit_vectors = normalise_rows(rng.standard_normal((50_000, 300), np.float32))
     for k in (10, 250):
         benchmark_search("random vectors", unit_vectors, k, 2)
-
-
-def benchmark_thesaurus(working_directory, rng):
-    vectors = rng.standard_normal((200_000, 500), np.float32)
-    print(f"200,000 × 500, k = 250, in memory: {time_call(lambda: nearest_neighbours(vectors, 250)):.0f} s", flush=True)
-    vectors_path = working_directory / "vectors.bin"
-    output_path = working_directory / "thesaurus.parquet"
-    word2vec.write_vectors(vectors_path, [f"w{i}" for i in range(len(vectors))], vectors)
-    elapsed_seconds, peak_gigabytes, _ = measure_process(
-        "-m", "assocnet", "thesaurus", output_path, "--vectors", vectors_path
-    )
-    estimated_minutes = elapsed_seconds * (FULL_VOCABULARY_SIZE / len(vectors)) ** 2 / 60
-    print(
-        f"the same by `thesaurus`, file to file: {elapsed_seconds:.0f} s, {peak_gigabytes:.1f} GB; "
-        f"estimate for {FULL_VOCABULARY_SIZE:,}: {estimated_minutes:.0f} min"
-    )

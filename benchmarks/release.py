@@ -24,7 +24,6 @@ from benchmarks.study import simulate
 RELEASE_COMMIT = "4b9becc"
 REPOSITORY = Path(__file__).resolve().parents[1]
 SHAPES = {"study": (5000, 100, 1213), "tenfold": (50_000, 100, 12_000)}
-# This version uses its 8-bit kernels only for several thousand words.
 WARM_UP_SHAPES = {"assocnet": (2500, 100, 900), "0.1.0": (300, 40, 60)}
 BUILD_TIMEOUT_SECONDS = 1800
 COMMAND_TIMEOUT_SECONDS = 90

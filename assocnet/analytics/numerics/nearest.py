@@ -1,25 +1,20 @@
 """Exact nearest neighbours by cosine similarity, from a tiled matrix product."""
 
-import math
 import threading
-from collections.abc import Iterator
 
 import numpy as np
 
 from assocnet.analytics.numerics.blas import limit_blas_threads
 from assocnet.analytics.numerics.kernels import compile_inline, compile_kernel
-from assocnet.analytics.numerics.quantisation import MAX_DIMENSIONS, QuantisedBlock, choose_scale
-from assocnet.analytics.numerics.simd import has_avx2
 from assocnet.analytics.numerics.threads import map_in_threads
 from assocnet.core.errors import InputError, check_minimum
 from assocnet.core.progress import track_progress
 
-TILE_SIZE = 1024
-_TRIANGLE_TILE_SIZE = 864  # whole 8-bit panels; no power of two, whose stride is slow in the symmetric tiles
-_MIN_QUANTISED_BLOCKS = 5  # with fewer, the time saved is small beside that of compiling the 8-bit kernels
-_MIN_CANDIDATES_PER_NEIGHBOUR = 40  # until a row has seen this many, its threshold is too low for the bounds to help
+TILE_SIZE = 864  # no power of two, whose stride is slow in the symmetric tiles
 _QUERY_BLOCK_SIZE = 512
 _INT32_MAX = 0x7FFFFFFF
+
+type Scratch = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def normalise_rows(vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -36,8 +31,7 @@ def nearest_neighbours(vectors: np.ndarray, k: int = 10) -> tuple[np.ndarray, np
     """Find each row's `k` nearest other rows by cosine similarity.
 
     The search is exhaustive, in single precision, on all cores. Only the upper triangle of the similarity matrix is
-    computed, one tile at a time, and each tile updates the candidates of both its rows and its columns. On
-    processors with AVX2, an 8-bit product first bounds each cosine, and pairs that can't be neighbours are skipped.
+    computed, one tile at a time, and each tile updates the candidates of both its rows and its columns.
 
     Parameters
     ----------
@@ -79,11 +73,21 @@ def nearest_neighbours(vectors: np.ndarray, k: int = 10) -> tuple[np.ndarray, np
     k = min(k, row_count - 1)
     if k < 1:
         return np.empty((row_count, 0), np.int32), np.empty((row_count, 0), np.float32)
-    search = _TileSearch(unit_vectors, k)
+    buffers = [TopKBuffer(start, min(TILE_SIZE, row_count - start), k) for start in range(0, row_count, TILE_SIZE)]
+
+    def process_tile(tile: tuple[TopKBuffer, TopKBuffer]) -> None:
+        row_buffer, column_buffer = tile
+        products = unit_vectors[row_buffer.span] @ unit_vectors[column_buffer.span].T
+        row_buffer.add_candidates(products, column_buffer.start)
+        if row_buffer is not column_buffer:
+            column_buffer.add_candidates(products, row_buffer.start, transposed=True)
+
+    # Within a diagonal, concurrent tiles seldom contend for a buffer's lock.
+    tiles = [tile for diagonal in range(len(buffers)) for tile in zip(buffers, buffers[diagonal:], strict=False)]
     with limit_blas_threads():
-        for _ in track_progress(search.process_tiles(), "neighbours", math.comb(len(search.buffers) + 1, 2)):
+        for _ in track_progress(map_in_threads(process_tile, tiles), "neighbours", len(tiles)):
             pass
-    indices, cosines = zip(*map_in_threads(TopKBuffer.get_top_k, search.buffers), strict=True)
+    indices, cosines = zip(*map_in_threads(TopKBuffer.get_top_k, buffers), strict=True)
     return np.concatenate(indices), np.concatenate(cosines)
 
 
@@ -106,71 +110,23 @@ def search_candidates(queries: np.ndarray, candidates: np.ndarray, k: int) -> tu
     return np.concatenate(indices), np.concatenate(cosines)
 
 
-class _TileSearch:
-    """Fills a `TopKBuffer` for each block of `_TRIANGLE_TILE_SIZE` rows."""
-
-    def __init__(self, unit_vectors: np.ndarray, k: int) -> None:
-        row_count, dimensions = unit_vectors.shape
-        starts = range(0, row_count, _TRIANGLE_TILE_SIZE)
-        self.buffers = [TopKBuffer(start, min(_TRIANGLE_TILE_SIZE, row_count - start), k) for start in starts]
-        self._blocks = [unit_vectors[buffer.span] for buffer in self.buffers]
-        self._quantised_blocks: list[QuantisedBlock] = []
-        if len(starts) >= _MIN_QUANTISED_BLOCKS and 0 < dimensions <= MAX_DIMENSIONS and has_avx2():
-            scale = choose_scale(unit_vectors)
-            self._quantised_blocks = list(map_in_threads(lambda block: QuantisedBlock(block, scale), self._blocks))
-        self._thresholds: list[np.ndarray] = []
-
-    def process_tiles(self) -> Iterator[None]:
-        """Process the upper triangle in bands of diagonals, and yield after each tile.
-
-        The thresholds for the bounds change only between bands, so the result does not depend on the threads' timing.
-        Within a diagonal, concurrent tiles seldom contend for a buffer's lock.
-        """
-        block_count = len(self.buffers)
-        offset = 0
-        while offset < block_count:
-            end = min(offset + 1 + offset // 2, block_count) if self._quantised_blocks else block_count
-            if offset * _TRIANGLE_TILE_SIZE >= _MIN_CANDIDATES_PER_NEIGHBOUR * self.buffers[0].k:
-                self._thresholds = list(map_in_threads(TopKBuffer.get_min_cosines, self.buffers))
-            tiles = [(i, i + diagonal) for diagonal in range(offset, end) for i in range(block_count - diagonal)]
-            yield from map_in_threads(self._process_tile, tiles)
-            offset = end
-
-    def _process_tile(self, tile: tuple[int, int]) -> None:
-        i, j = tile
-        row_buffer = self.buffers[i]
-        column_buffer = self.buffers[j]
-        if self._thresholds and (
-            pairs := self._quantised_blocks[i].find_pairs(
-                self._quantised_blocks[j], self._thresholds[i], self._thresholds[j]
-            )
-        ):
-            rows, columns, cosines = pairs
-            row_buffer.add_pairs(rows, columns + column_buffer.start, cosines)
-            column_buffer.add_pairs(columns, rows + row_buffer.start, cosines)
-            return
-        products = self._blocks[i] @ self._blocks[j].T
-        row_buffer.add_candidates(products, column_buffer.start)
-        if i != j:
-            column_buffer.add_candidates(products, row_buffer.start, transposed=True)
-
-
 class TopKBuffer:
     """The `k` best neighbour candidates for each of `size` rows, beginning at row `start`.
 
     A candidate is one int64 key that sorts by cosine and then by descending index, so the result does not depend on
     the order of the tiles. Each row collects the keys at or above its threshold. When the row's buffer is full, the
-    `k` largest keys are kept and the threshold rises to the smallest of them.
+    `k` largest keys are kept and the threshold rises to the smallest of them. The thresholds start at
+    `min_cosines`.
     """
 
-    def __init__(self, start: int, size: int, k: int) -> None:
+    def __init__(self, start: int, size: int, k: int, min_cosines: np.ndarray | float = -np.inf) -> None:
         self.start = start
         self.size = size
         self.k = k
         self.span = slice(start, start + size)
         self._keys = np.empty((size, k + max(k // 2, 16)), np.int64)
         self._key_counts = np.zeros(size, np.int64)
-        self._thresholds = np.full(size, -np.inf, np.float32)
+        self._thresholds = np.full(size, min_cosines, np.float32)
         self._lock = threading.Lock()
 
     def add_candidates(self, products: np.ndarray, candidate_start: int, transposed: bool = False) -> None:
@@ -178,8 +134,7 @@ class TopKBuffer:
 
         This block corresponds to the rows of `products`, or to its columns if `transposed`.
         """
-        flags = np.zeros(products.shape[1] // 8 * 8 + 8, bool)
-        scratch = (flags, flags.view(np.uint64), np.empty(len(flags), np.int64))
+        scratch = allocate_scratch(products.shape[1])
         with self._lock:
             _insert_candidates(
                 products,
@@ -193,14 +148,16 @@ class TopKBuffer:
                 self.k,
             )
 
-    def add_pairs(self, rows: np.ndarray, candidates: np.ndarray, cosines: np.ndarray) -> None:
-        """Add the cosines between `rows`, which index this block, and `candidates`, which are outside it."""
+    def add_pairs(self, rows: np.ndarray, candidates: np.ndarray, candidate_start: int, cosines: np.ndarray) -> None:
+        """Add the cosines between `rows`, which index this block, and the other rows `candidate_start + candidates`."""
         with self._lock:
-            _insert_pairs(rows, candidates, cosines, self._keys, self._key_counts, self._thresholds, self.k)
+            _insert_pairs(
+                rows, candidates, candidate_start, cosines, self._keys, self._key_counts, self._thresholds, self.k
+            )
 
-    def get_min_cosines(self) -> np.ndarray:
-        """Return each row's `k`-th best cosine so far, or -inf if it has fewer candidates."""
-        return np.where(self._key_counts >= self.k, self.get_top_k()[1][:, -1], -np.inf)
+    def find_incomplete_rows(self) -> np.ndarray:
+        """Return the indices in this block of the rows that have fewer than `k` candidates."""
+        return np.flatnonzero(self._key_counts < self.k)
 
     def get_top_k(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the indices and the cosines of each row's `k` best candidates, the nearest first."""
@@ -212,10 +169,33 @@ class TopKBuffer:
         return (_INT32_MAX - (keys & 0xFFFFFFFF)).astype(np.int32), np.clip(cosines, -1, 1)
 
 
+def allocate_scratch(width: int) -> Scratch:
+    """Return the arrays of `list_flagged_columns`. The first is for the caller's flag of each of `width` columns."""
+    flags = np.zeros(width // 8 * 8 + 8, bool)
+    return flags, flags.view(np.uint64), np.empty(len(flags), np.uint32), np.empty(len(flags), np.uint32)
+
+
+@compile_inline
+def list_flagged_columns(scratch: Scratch) -> np.ndarray:
+    """Return the indices of the true flags in `scratch`. The loops have no branches, which would be mispredicted."""
+    flags, packed_flags, groups, columns = scratch
+    group_count = np.uint64(0)
+    for group in range(len(packed_flags)):  # Test 8 flags per uint64 load; most are false.
+        groups[group_count] = group
+        group_count += np.uint64(packed_flags[group] != 0)
+    column_count = np.uint64(0)
+    for index in range(group_count):
+        for offset in range(8):
+            column = np.uint64(8 * groups[index] + offset)
+            columns[column_count] = column
+            column_count += np.uint64(flags[column])
+    return columns[:column_count]
+
+
 @compile_kernel
 def _insert_candidates(
     products: np.ndarray,
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+    scratch: Scratch,
     transposed: bool,
     block_start: int,
     candidate_start: int,
@@ -225,7 +205,7 @@ def _insert_candidates(
     k: int,
 ) -> None:
     width = products.shape[1]
-    flags, packed_flags, flagged_columns = scratch
+    flags = scratch[0]
     for i in range(len(products)):
         cosines = products[i]
         if transposed:
@@ -235,13 +215,7 @@ def _insert_candidates(
             threshold = thresholds[i]
             for j in range(width):
                 flags[j] = cosines[j] >= threshold
-        flagged_count = 0
-        for group in range((width + 7) // 8):  # Test 8 flags per uint64 load; most are false.
-            if packed_flags[group]:
-                for j in range(8 * group, 8 * group + 8):
-                    flagged_columns[flagged_count] = j
-                    flagged_count += flags[j]
-        for j in flagged_columns[:flagged_count]:
+        for j in list_flagged_columns(scratch):
             row = j if transposed else i
             candidate = candidate_start + (i if transposed else j)
             if candidate != block_start + row and cosines[j] >= thresholds[row]:
@@ -252,6 +226,7 @@ def _insert_candidates(
 def _insert_pairs(
     rows: np.ndarray,
     candidates: np.ndarray,
+    candidate_start: int,
     cosines: np.ndarray,
     keys: np.ndarray,
     key_counts: np.ndarray,
@@ -260,7 +235,8 @@ def _insert_pairs(
 ) -> None:
     for i in range(len(rows)):
         if cosines[i] >= thresholds[rows[i]]:
-            _insert_key(rows[i], candidates[i], np.float32(cosines[i]).view(np.int32), keys, key_counts, thresholds, k)
+            bits = np.float32(cosines[i]).view(np.int32)
+            _insert_key(rows[i], candidate_start + candidates[i], bits, keys, key_counts, thresholds, k)
 
 
 @compile_inline

@@ -9,17 +9,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
 ROW_WIDTH = 64  # float32 values in a `FloatRow`
-PANEL_ROWS = 6
-PANEL_COLUMNS = 32  # with PANEL_ROWS, the sums fill 12 of the 16 AVX2 registers
 
 _INT32 = ir.IntType(32)
 _FLOAT_ROW = ir.VectorType(ir.FloatType(), ROW_WIDTH)
-_INT16_VECTOR = ir.VectorType(ir.IntType(16), 16)
-_BYTE_VECTOR = ir.VectorType(ir.IntType(8), 32)
 
 
 class FloatRow(types.Type):
@@ -38,22 +33,6 @@ _float_row = FloatRow("FloatRow")
 def _define_intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel calls the result without `typing_context`, which Numba's own annotations do not express."""
     return intrinsic(function)
-
-
-def has_avx2() -> bool:
-    """Return whether Numba compiles for AVX2, which `multiply_panels` requires."""
-    return "+avx2" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-
-
-@_define_intrinsic
-def add_product(typing_context: Any, total: Any, first: Any, second: Any) -> Any:
-    """Return `total + first * second` in float32. The compiler may reorder a sum of these, and so vectorise it."""
-
-    def generate_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flags = ["reassoc", "contract", "nsz"]
-        return builder.fadd(arguments[0], builder.fmul(*arguments[1:], flags=flags), flags=flags)
-
-    return types.float32(types.float32, types.float32, types.float32), generate_code
 
 
 @_define_intrinsic
@@ -117,52 +96,6 @@ def store_row(typing_context: Any, block: Any, index: Any, row: Any) -> Any:
         builder.store(arguments[2], builder.gep(data, [arguments[1]]), align=4)
 
     return types.void(block, types.intp, _float_row), generate_code
-
-
-@_define_intrinsic
-def multiply_panels(
-    typing_context: Any, rows: Any, row_panel: Any, columns: Any, column_panel: Any, offsets: Any, products: Any
-) -> Any:
-    """Multiply one panel of 8-bit rows by one of 8-bit columns, modulo 2**16, with AVX2. All arrays are C-contiguous.
-
-    An element of `rows`, of shape (panels, pairs, PANEL_ROWS), holds two uint8 coordinates twice. One of `columns`, of
-    shape (panels, pairs, PANEL_COLUMNS), holds two int8 coordinates. A pair's dot product must fit int16. The sums
-    start at `offsets`, an int16 for each column, and go to `products`, int16 of shape (PANEL_ROWS, PANEL_COLUMNS).
-    """
-
-    def generate_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        row_array, row_index, column_array, column_index, offset_array, product_array = arguments
-        vector_count = PANEL_COLUMNS // _INT16_VECTOR.count
-
-        def get_element(data: Any, index: Any, stride: int, offset: int) -> Any:
-            return builder.gep(data, [builder.add(builder.mul(index, index.type(stride)), index.type(offset))])
-
-        shape = context.make_array(rows)(context, builder, row_array).shape
-        pair_count = builder.extract_value(shape, 1)
-        row_data = _get_data(context, builder, rows, row_array, _INT32)
-        row_data = get_element(row_data, builder.mul(row_index, pair_count), PANEL_ROWS, 0)
-        column_data = _get_data(context, builder, columns, column_array, _BYTE_VECTOR)
-        column_data = get_element(column_data, builder.mul(column_index, pair_count), vector_count, 0)
-        offset_data = _get_data(context, builder, offsets, offset_array, _INT16_VECTOR)
-        starts = [builder.load(get_element(offset_data, column_index, vector_count, j), align=2) for j in (0, 1)]
-        totals = [cgutils.alloca_once_value(builder, start) for start in starts * PANEL_ROWS]
-        multiply_pairs = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_INT16_VECTOR, [_BYTE_VECTOR] * 2), "llvm.x86.avx2.pmadd.ub.sw"
-        )
-        with cgutils.for_range(builder, pair_count) as loop:
-            vectors = [builder.load(get_element(column_data, loop.index, vector_count, j), align=1) for j in (0, 1)]
-            for i in range(PANEL_ROWS):
-                pair = builder.load(get_element(row_data, loop.index, PANEL_ROWS, i), align=1)
-                pairs = builder.bitcast(_broadcast_scalar(builder, pair, 8), _BYTE_VECTOR)
-                for total, vector in zip(totals[i * vector_count :], vectors, strict=False):
-                    builder.store(
-                        builder.add(builder.load(total), builder.call(multiply_pairs, [pairs, vector])), total
-                    )
-        product_data = _get_data(context, builder, products, product_array, _INT16_VECTOR)
-        for index, total in enumerate(totals):
-            builder.store(builder.load(total), builder.gep(product_data, [_INT32(index)]), align=2)
-
-    return types.void(rows, types.intp, columns, types.intp, offsets, products), generate_code
 
 
 def _emit_prefetch(builder: Any, address: Any) -> None:

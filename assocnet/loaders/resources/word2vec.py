@@ -54,16 +54,23 @@ def read_vectors(path: Path, map_word: Callable[[str], str | None] = str) -> tup
     data = bytearray()
     entry_count = 0
     skipped_count = 0
+    entry_numbers = []  # of the rows of `data`
+    name = str(path)
     try:
         with open_stream(path) as file:
-            for file_word, parse_vector in _read_entries(str(path), file, _is_binary(path)):
+            for file_word, parse_vector in _read_entries(name, file, _is_binary(path)):
                 entry_count += 1
                 if not file_word:
                     skipped_count += 1
                 elif (word := map_word(file_word)) and word not in words:
                     words[word] = None
-                    data += parse_vector().tobytes()
-                    limits.check_limit(str(path), len(data), limits.VECTOR_BYTES, "bytes of vectors")
+                    entry_numbers.append(entry_count)
+                    data += parse_vector()
+                    limits.check_limit(name, len(data), limits.VECTOR_BYTES, "bytes of vectors")
+        vectors = np.frombuffer(data, "<f4").reshape(len(words), -1 if words else 0)
+        is_finite = np.isfinite(vectors.min(axis=1, initial=0)) & np.isfinite(vectors.max(axis=1, initial=0))
+        if not is_finite.all():
+            raise _create_vector_error(entry_numbers[is_finite.argmin()], vectors.shape[1])
         if 2 * skipped_count > entry_count:
             raise _FormatError(f"{skipped_count:,} of {entry_count:,} entries have an invalid word or too many numbers")
     except (_FormatError, UnicodeError) as error:
@@ -73,7 +80,7 @@ def read_vectors(path: Path, map_word: Callable[[str], str | None] = str) -> tup
             f"{path}: skipped {skipped_count:,} of {entry_count:,} entries, "
             "whose word is empty, can't be decoded, or can't be separated from the vector."
         )
-    return list(words), np.frombuffer(data, np.float32).reshape(len(words), -1 if words else 0)
+    return list(words), vectors
 
 
 def read_matching_vectors(
@@ -95,7 +102,7 @@ def _is_binary(path: Path) -> bool:
 
 def _read_entries(
     name: str, file: io.BufferedReader | gzip.GzipFile, is_binary: bool
-) -> Iterator[tuple[str, Callable[[], np.ndarray]]]:
+) -> Iterator[tuple[str, Callable[[], bytes]]]:
     """Yield each word, or "" if it is unusable, with a function that parses its vector only when it is needed."""
     lines = _read_lines(file, is_binary)
     first_line = next(lines, b"").removeprefix(codecs.BOM_UTF8)
@@ -144,14 +151,19 @@ def _detect_key_encoding(name: str, keys: list[bytes]) -> str:
     return "utf-8" if is_utf8 else decode_text(name, b"\n".join(keys))[1]
 
 
-def _parse_vector(payload: bytes, is_binary: bool, dimensions: int, word_number: int) -> np.ndarray:
+def _parse_vector(payload: bytes, is_binary: bool, dimensions: int, word_number: int) -> bytes:
+    """Return the vector as little-endian float32 values."""
     try:
-        vector = np.frombuffer(payload, "<f4") if is_binary else np.array(payload.split(), np.float32)
+        data = payload if is_binary else np.array(payload.split(), "<f4").tobytes()
     except ValueError as error:
         raise _FormatError(f"word {word_number:,}: {error}") from None
-    if len(vector) != dimensions or not np.isfinite(vector).all():
-        raise _FormatError(f"word {word_number:,} does not have {dimensions} finite numbers")
-    return vector
+    if len(data) != _FLOAT_BYTES * dimensions:
+        raise _create_vector_error(word_number, dimensions)
+    return data
+
+
+def _create_vector_error(word_number: int, dimensions: int) -> _FormatError:
+    return _FormatError(f"word {word_number:,} does not have {dimensions} finite numbers")
 
 
 def _read_text_records(lines: Iterator[bytes], dimensions: int) -> Iterator[Record]:

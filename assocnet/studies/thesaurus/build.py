@@ -1,8 +1,7 @@
 """Build a distributional thesaurus by the method of Panchenko et al. (2017): vectors, then exact neighbours."""
 
 import json
-import logging
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +13,12 @@ from assocnet.config.options import Arguments
 from assocnet.core.errors import AssocnetError, InputError, InsufficientDataError
 from assocnet.core.files import check_output_path, write_atomically
 from assocnet.core.messages import OptionRef
-from assocnet.core.progress import track_progress
 from assocnet.loaders.resources.lemmas import create_lemmatiser
 from assocnet.loaders.resources.word2vec import read_vectors, write_vectors
-from assocnet.studies.thesaurus import blocks
+from assocnet.studies.thesaurus import search
 from assocnet.studies.thesaurus.checkpoint import Checkpoint
 from assocnet.studies.thesaurus.training import SkipGramOptions, train_skip_gram
 from assocnet.studies.thesaurus.triples import write_triples
-
-log = logging.getLogger(__name__)
 
 
 def build_thesaurus(options: Arguments) -> pd.DataFrame:
@@ -32,15 +28,17 @@ def build_thesaurus(options: Arguments) -> pd.DataFrame:
     fingerprint = _compute_fingerprint(options)
     checkpoint = Checkpoint(options.path)
     with _acquire_lock(options.path):
-        if not checkpoint.has_fingerprint(fingerprint):
-            checkpoint.initialise(*_create_unit_vectors(options), fingerprint)
-        words, unit_vectors = checkpoint.load_vectors()
-        start_rows = range(0, len(words), blocks.BLOCK_ROWS)
-        _compute_missing_blocks(checkpoint, unit_vectors, start_rows, options)
+        if checkpoint.has_fingerprint(fingerprint):
+            words, unit_vectors = checkpoint.load_vectors()
+        else:
+            words, unit_vectors = _create_unit_vectors(options)
+            checkpoint.initialise(words, unit_vectors, fingerprint)
+        results = search.search_blocks(unit_vectors, options.top, checkpoint, options.scheduler)
         # Both outputs appear only at the end, because an existing output would make a resumed run fail.
-        with write_atomically(options.path, options.force) as triples_path:
-            results = ((start_row, checkpoint.load_block(start_row)) for start_row in start_rows)
-            triple_count = write_triples(triples_path, words, results, lemmatise)
+        with write_atomically(options.path, options.force) as triples_path, closing(results):
+            # A killed run leaves its partial output in the checkpoint, where the next run overwrites it.
+            triple_count = write_triples(checkpoint.partial_output_path, words, results, lemmatise)
+            checkpoint.partial_output_path.replace(triples_path)
             if options.save_vectors:
                 with write_atomically(options.save_vectors, options.force) as vectors_path:
                     write_vectors(vectors_path, words, unit_vectors)
@@ -68,7 +66,7 @@ def _compute_fingerprint(options: Arguments) -> str:
             raise InputError(f"There is no file {path}. Check the name and the directory.")
         file_metadata.append([str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns])
     training_options = _get_training_options(options)._asdict()
-    return json.dumps([file_metadata, training_options, options.language, options.top, blocks.BLOCK_ROWS])
+    return json.dumps([file_metadata, training_options, options.language, options.top, search.BLOCK_ROWS])
 
 
 def _get_training_options(options: Arguments) -> SkipGramOptions:
@@ -89,15 +87,4 @@ def _create_unit_vectors(options: Arguments) -> tuple[list[str], np.ndarray]:
         words, vectors = train_skip_gram(options.corpus, options.language, _get_training_options(options))
     if len(words) < 2:
         raise InsufficientDataError(f"A thesaurus needs at least two words, but the input has {len(words)}.")
-    return words, normalise_rows(vectors)
-
-
-def _compute_missing_blocks(
-    checkpoint: Checkpoint, unit_vectors: np.ndarray, start_rows: range, options: Arguments
-) -> None:
-    missing_rows = [start_row for start_row in start_rows if not checkpoint.has_block(start_row)]
-    if completed_count := len(start_rows) - len(missing_rows):
-        log.info("Resuming an earlier run: %s of %s blocks are complete.", completed_count, len(start_rows))
-    results = blocks.compute_blocks(unit_vectors, missing_rows, options.top, options.scheduler)
-    for start_row, (neighbour_indices, cosines) in track_progress(results, "thesaurus", len(missing_rows)):
-        checkpoint.save_block(start_row, neighbour_indices, cosines)
+    return words, normalise_rows(vectors, out=vectors)

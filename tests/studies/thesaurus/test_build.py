@@ -9,7 +9,8 @@ import pytest
 import assocnet
 from assocnet.analytics import nearest_neighbours
 from assocnet.loaders.resources import word2vec
-from assocnet.studies.thesaurus import blocks
+from assocnet.studies.thesaurus import search
+from assocnet.studies.thesaurus.checkpoint import Checkpoint
 from tests.helpers import (
     SMALL_STUDY,
     get_error_message,
@@ -21,7 +22,7 @@ from tests.helpers import (
 
 @pytest.fixture
 def vectors(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", 32)
+    monkeypatch.setattr(search, "BLOCK_ROWS", 32)
     values = np.random.default_rng(0).normal(size=(700, 8)).astype(np.float32)
     word2vec.write_vectors(Path("v.bin"), [f"w{i}" for i in range(700)], values)
     return values
@@ -39,14 +40,15 @@ def test_triples_match_exact_neighbours(vectors):
 @pytest.mark.parametrize("save_vectors", [None, "saved.bin"])
 def test_interrupted_run_resumes_from_checkpoint(save_vectors, vectors, monkeypatch, caplog):
     assocnet.thesaurus("expected.csv", vectors="v.bin", top=5, save_vectors="expected.bin")
-    compute_blocks = blocks.compute_blocks
+    save_block = Checkpoint.save_block
 
-    def compute_then_interrupt(unit_vectors, start_rows, *arguments):
-        yield from compute_blocks(unit_vectors, start_rows[:7], *arguments)
-        raise KeyboardInterrupt
+    def save_then_interrupt(checkpoint, block_index, tiles):
+        save_block(checkpoint, block_index, tiles)
+        if block_index == 6:
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(blocks, "compute_blocks", compute_then_interrupt)
+        patch.setattr(Checkpoint, "save_block", save_then_interrupt)
         assocnet.thesaurus("t.csv", vectors="v.bin", top=5, save_vectors=save_vectors)
     assert not Path("t.csv").exists()
     with caplog.at_level(logging.INFO, "assocnet"):
@@ -66,20 +68,20 @@ def test_save_vectors_must_differ_from_output_path(vectors):
 def test_cluster_output_matches_local_output_after_worker_failure(vectors, monkeypatch):
     distributed = import_or_skip("distributed")
     assocnet.thesaurus("local.csv", vectors="v.bin", top=20)
-    compute_blocks = blocks.compute_blocks
+    search_blocks = search.search_blocks
     killed_pids = []
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
 
         def compute_and_kill_worker(*arguments):
-            for index, result in enumerate(compute_blocks(*arguments)):
+            for index, result in enumerate(search_blocks(*arguments)):
                 if index == 3:
                     killed_pids.append(next(iter(cluster.workers.values())).pid)
                     psutil.Process(killed_pids[0]).kill()
                 yield result
 
-        monkeypatch.setattr(blocks, "compute_blocks", compute_and_kill_worker)
+        monkeypatch.setattr(search, "search_blocks", compute_and_kill_worker)
         assocnet.thesaurus("cluster.csv", vectors="v.bin", top=20, scheduler=cluster.scheduler_address)
     assert killed_pids
     assert Path("cluster.csv").read_bytes() == Path("local.csv").read_bytes()
