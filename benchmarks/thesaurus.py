@@ -6,7 +6,6 @@
 Further options set the number of words and the kind of vectors: `thesaurus:cluster:20000`, `thesaurus:clustered`.
 """
 
-import os
 import subprocess
 import sys
 import time
@@ -35,7 +34,7 @@ WORD_COUNTS = {"faiss": 60_000, "quarter": FULL_WORD_COUNT // 4, "cluster": FULL
 FAISS_QUERY_COUNT = 12_288  # three of faiss's query blocks
 CHECKED_ROW_COUNT = 300
 TOLERANCE = 1e-5
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 
 
 def simulate_vectors(word_count, is_clustered, rng):
@@ -52,39 +51,39 @@ def write_input(path, unit_vectors):
     word2vec.write_vectors(path, [f"w{index}" for index in range(len(unit_vectors))], unit_vectors)
 
 
-def measure_thesaurus(output_path, vectors_path, *arguments, on_poll=lambda: None):
-    """Run the command. Return the wall seconds, the CPU seconds and the peak GB of all subprocesses together.
+def measure_thesaurus(output_path, vectors_path, scheduler=None, on_poll=lambda: None):
+    """Run the command. Return its wall seconds, and the CPU seconds and peak resident GB of all its processes.
 
-    Resident memory is polled, and so is the CPU time of a cluster's processes, which may be killed.
+    All are polled, because a worker may be killed. A `scheduler` runs in this process, whose growth then counts.
     """
-    command = [sys.executable, "-m", "assocnet", "thesaurus", output_path, "--vectors", vectors_path, *arguments]
-    initial_seconds = {child: sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True)}
-    cluster_seconds = {}
+    command = [sys.executable, "-m", "assocnet", "thesaurus", output_path, "--vectors", vectors_path]
+    command += ["--scheduler", scheduler] if scheduler else []
+    this_process = psutil.Process()
+
+    def list_cluster_processes():
+        return [this_process, *this_process.children(recursive=True)] if scheduler else []
+
+    initial_seconds = {member: sum(member.cpu_times()[:2]) for member in list_cluster_processes()}
+    initial_bytes = this_process.memory_info().rss if scheduler else 0
+    cpu_seconds = {}
     peak_bytes = 0
-    start_times = os.times()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.returncode is None:
-            resident_bytes = 0
-            for child in psutil.Process().children(recursive=True):
+    start_time = time.perf_counter()
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            resident_bytes = -initial_bytes
+            for member in {member.pid: member for member in [*list_cluster_processes(), process]}.values():
                 with suppress(psutil.NoSuchProcess):
-                    resident_bytes += child.memory_info().rss
-                    if child.pid != process.pid:
-                        cluster_seconds[child] = sum(child.cpu_times()[:2]) - initial_seconds.get(child, 0)
+                    resident_bytes += member.memory_info().rss
+                    cpu_seconds[member] = sum(member.cpu_times()[:2]) - initial_seconds.get(member, 0)
             peak_bytes = max(peak_bytes, resident_bytes)
             on_poll()
-            if os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-                end_time = os.times().elapsed
-                usage = os.wait4(process.pid, 0)
-                process.returncode = os.waitstatus_to_exitcode(usage[1])
-            else:
-                time.sleep(POLL_SECONDS)
-    assert process.returncode == 0, f"The command exited with status {process.returncode}."
-    cpu_seconds = usage[2].ru_utime + usage[2].ru_stime + sum(cluster_seconds.values())
-    return end_time - start_times.elapsed, cpu_seconds, peak_bytes / 1e9
+            time.sleep(POLL_SECONDS)
+        assert process.returncode == 0, f"The command exited with status {process.returncode}."
+    return time.perf_counter() - start_time, sum(cpu_seconds.values()), peak_bytes / 1e9
 
 
 def measure_on_cluster(output_path, vectors_path, word_count):
-    """Like `measure_thesaurus`. Dask restarts the killed worker. The scheduler, in this process, is not measured."""
+    """Like `measure_thesaurus`. Dask restarts the killed worker."""
     checkpoint = Checkpoint(output_path)
     middle_block_index = int((1 - 0.5**0.5) * word_count / BLOCK_ROWS)  # the blocks form a triangle
     killed_pids = []
@@ -97,8 +96,7 @@ def measure_on_cluster(output_path, vectors_path, word_count):
                 killed_pids.append(next(iter(cluster.workers.values())).pid)
                 psutil.Process(killed_pids[0]).kill()
 
-        arguments = ["--scheduler", cluster.scheduler_address]
-        measurements = measure_thesaurus(output_path, vectors_path, *arguments, on_poll=kill_worker_once)
+        measurements = measure_thesaurus(output_path, vectors_path, cluster.scheduler_address, kill_worker_once)
     assert killed_pids, "The command ended before a worker was killed."
     return measurements
 

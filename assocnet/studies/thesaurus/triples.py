@@ -60,7 +60,6 @@ def _open_parquet(path: Path, words: list[str], names: list[str]) -> Iterator[Ro
         path,
         _SCHEMA,
         store_schema=False,
-        use_dictionary=["word1", "word2"],
         write_statistics=["word1", "similarity"],
         dictionary_pagesize_limit=1 << 26,
         write_batch_size=1 << 16,

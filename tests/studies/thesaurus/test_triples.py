@@ -15,7 +15,7 @@ def test_triples_round_trip(suffix, tmp_path):
     path = tmp_path / f"t{suffix}"
     results = [(start, (indices[start : start + 4], cosines[start : start + 4])) for start in (0, 4)]
     assert write_triples(path, words, results, None) == indices.size
-    table = pd.read_csv(path, float_precision="round_trip") if suffix == ".csv" else pd.read_parquet(path)
+    table = pd.read_csv(path) if suffix == ".csv" else pd.read_parquet(path)
     texts = np.array([f"'{word}" if suffix == ".csv" and word[0] == "=" else word for word in words])
     similarities = cosines.ravel().astype(float).round(6)
     expected = pd.DataFrame({"word1": texts.repeat(400), "word2": texts[indices.ravel()], "similarity": similarities})
