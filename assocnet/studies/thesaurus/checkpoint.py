@@ -66,7 +66,7 @@ class Checkpoint:
         """Return the pairs of a complete block with itself or with a later block."""
         with self._get_block_path(row_block_index).open("rb") as file:
             file.seek((column_block_index - row_block_index) * _OFFSET_DTYPE.itemsize)
-            start, end = np.frombuffer(file.read(2 * _OFFSET_DTYPE.itemsize), _OFFSET_DTYPE)
+            start, end = np.frombuffer(file.read(2 * _OFFSET_DTYPE.itemsize), _OFFSET_DTYPE).tolist()
             file.seek(start)
             return np.frombuffer(file.read(end - start), PAIR_DTYPE)
 

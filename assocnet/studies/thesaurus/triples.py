@@ -113,4 +113,4 @@ def _open_csv(path: Path, words: list[str], names: list[str]) -> Iterator[RowWri
 
 
 def _format_cell(text: str) -> str:
-    return '"' + escape_formula(text).replace('"', '""') + '",'
+    return '"' + str(escape_formula(text)).replace('"', '""') + '",'
