@@ -75,15 +75,15 @@ def test_profile_has_no_interval_for_a_label_of_under_ten_authors():
 def test_training_variance_completes_that_of_a_cross_validated_product():
     """Each value is scored by its product with the training mean, so most of the variance comes from training."""
     rng = np.random.default_rng(0)
-    blocks = np.arange(40) % 5
+    blocks = np.arange(40) // 8
     totals = []
     variances = []
     for sample in rng.normal(1, 1, (300, 40)):
 
         def score_held_out(is_held_out, sample=sample):
-            return (is_held_out * sample * sample[~is_held_out].mean())[None]
+            return (sample[is_held_out] * sample[~is_held_out].mean())[None]
 
-        values = sum(score_held_out(blocks == block) for block in range(5))
+        values = np.hstack([score_held_out(blocks == block) for block in range(5)])
         training_variance = estimate_training_variance(score_held_out, values, blocks, np.ones(40, bool), 5)
         totals.append(values.sum())
         variances.append(40 * values.var(ddof=1) + training_variance[0])

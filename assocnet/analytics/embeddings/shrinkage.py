@@ -8,36 +8,46 @@ so it is low only for stimuli on which the group differs.
 import numpy as np
 from scipy import sparse, special
 
+from assocnet.analytics.numerics.codes import mark_run_starts
+
 CANDIDATE_WEIGHTS = 0.5 ** np.arange(8)
 
 
 def estimate_weights(group_matrix: sparse.csr_array, other_matrix: sparse.csr_array) -> np.ndarray:
     """Return the weight of `other_matrix` for each stimulus (row)."""
     pairs = group_matrix.tocoo()
-    rows, columns = pairs.coords
-    other_counts = other_matrix[rows, columns]
+    totals = group_matrix.sum(axis=1), other_matrix.sum(axis=1)
+    return estimate_weights_from_pairs(pairs.row, pairs.data, other_matrix[pairs.coords], *totals)
+
+
+def estimate_weights_from_pairs(
+    rows: np.ndarray, counts: np.ndarray, other_counts: np.ndarray, group_totals: np.ndarray, other_totals: np.ndarray
+) -> np.ndarray:
+    """Return `estimate_weights` from each pair's row (sorted) and its two counts, and from each row's two totals."""
     # A reaction that occurs once in total has leave-one-out probability 0 under every weight.
-    is_predictable = (pairs.data > 1) | (other_counts > 0)
-    stimuli, rows = np.unique(rows[is_predictable], return_inverse=True)
-    counts = pairs.data[is_predictable]
-    other_counts = other_counts[is_predictable]
-    group_totals = group_matrix.sum(axis=1)[stimuli][rows]
-    other_totals = other_matrix.sum(axis=1)[stimuli][rows]
-    log_probabilities = [
-        np.log((counts - 1 + weight * other_counts) / (group_totals - 1 + weight * other_totals))
-        for weight in CANDIDATE_WEIGHTS
-    ]
+    predictable = np.flatnonzero((counts > 0) & (counts + other_counts > 1))
+    starts = np.flatnonzero(mark_run_starts(rows[predictable]))
+    stimuli = rows[predictable[starts]]
+    counts, other_counts = counts[predictable], other_counts[predictable]
+    log_numerators = np.column_stack(
+        [np.add.reduceat(counts * np.log(counts - 1 + weight * other_counts), starts) for weight in CANDIDATE_WEIGHTS]
+    )
+    log_denominators = np.log(group_totals[stimuli, None] - 1 + CANDIDATE_WEIGHTS * other_totals[stimuli, None])
     # Halved, because leaving one out counts each coincidence of two answers twice.
-    scores = np.stack([np.bincount(rows, counts * logs, len(stimuli)) / 2 for logs in log_probabilities], axis=1)
+    scores = (log_numerators - np.add.reduceat(counts, starts)[:, None] * log_denominators) / 2
     likelihood = special.softmax(scores, axis=1)
     prior = np.full(len(CANDIDATE_WEIGHTS), 1 / len(CANDIDATE_WEIGHTS))
-    for _ in range(100):  # estimate the prior over the weights by expectation-maximisation
-        posterior = likelihood * prior
-        posterior /= posterior.sum(axis=1, keepdims=True)
-        prior = (posterior.sum(axis=0) + 1e-3 + (CANDIDATE_WEIGHTS == 1)) / (len(stimuli) + 1)
-    weights = np.ones(group_matrix.shape[0])
-    weights[stimuli] = np.exp(posterior @ np.log(CANDIDATE_WEIGHTS))
+    for _ in range(99):  # estimate the prior over the weights by expectation-maximisation
+        posterior_sums = prior * ((1 / (likelihood @ prior)) @ likelihood)
+        prior = (posterior_sums + 1e-3 + (CANDIDATE_WEIGHTS == 1)) / (len(stimuli) + 1)
+    weights = np.ones(len(group_totals))
+    weights[stimuli] = np.exp(likelihood @ (prior * np.log(CANDIDATE_WEIGHTS)) / (likelihood @ prior))
     return weights
+
+
+def compute_row_scales(group_totals: np.ndarray, other_totals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the factors that restore each row's pooled total after the others' counts are weighted."""
+    return (group_totals + other_totals) / np.maximum(group_totals + weights * other_totals, 1e-300)
 
 
 def blend_counts(
@@ -45,5 +55,4 @@ def blend_counts(
 ) -> sparse.csr_array:
     """Add `other_matrix` with `weights`, and rescale each row to its pooled total."""
     mixed = group_matrix + sparse.diags_array(weights) @ other_matrix
-    pooled_totals = group_matrix.sum(axis=1) + other_matrix.sum(axis=1)
-    return sparse.diags_array(pooled_totals / np.maximum(mixed.sum(axis=1), 1e-300)) @ mixed
+    return sparse.diags_array(compute_row_scales(group_matrix.sum(axis=1), other_matrix.sum(axis=1), weights)) @ mixed

@@ -13,9 +13,10 @@ from scipy import special
 from assocnet.analytics.numerics.threads import map_in_threads
 from assocnet.core.progress import track_progress
 
-WORKER_COUNT = 2  # each call of a scorer takes about 200 bytes for each answer
+WORKER_COUNT = 2  # each call of a scorer takes about 50 bytes for each answer
 
-type HeldOutScorer = Callable[[np.ndarray], np.ndarray]  # maps a mask of held-out answers to their values, by column
+# Maps a mask of held-out answers to a column of values for each of those that is scored.
+type HeldOutScorer = Callable[[np.ndarray], np.ndarray]
 
 
 def estimate_training_variance(
@@ -23,18 +24,20 @@ def estimate_training_variance(
 ) -> np.ndarray:
     """Return the variance that shared training data adds to the sum of each row of `values`.
 
-    `values` has a column for each answer, from the models trained without its block, and 0 where `is_scored` is false.
+    `values` has a column for each answer where `is_scored` is true, from the models trained without its block.
     """
-    block_rows = [np.flatnonzero((blocks == block) & is_scored) for block in range(block_count)]
-    shares = np.array([len(rows) for rows in block_rows]) / is_scored.sum()
-    sums = np.stack([values[:, rows].sum(axis=1) for rows in block_rows])
+    blocks = blocks.astype(np.min_scalar_type(block_count))
+    scored_blocks = blocks[is_scored]
+    shares = np.bincount(scored_blocks, minlength=block_count) / len(scored_blocks)
+    sums = np.stack([values @ (scored_blocks == block) for block in range(block_count)])
     effects = np.zeros((block_count, *sums.shape))  # [j, k] is the effect of training on block k on the sum of block j
     pairs = list(itertools.combinations(range(block_count), 2))
 
     def add_effects(pair: tuple[int, int]) -> None:
-        pair_values = score_held_out((blocks == pair[0]) | (blocks == pair[1]))
+        is_held_out = (blocks == pair[0]) | (blocks == pair[1])
+        pair_values, pair_blocks = score_held_out(is_held_out), blocks[np.flatnonzero(is_held_out & is_scored)]
         for j, k in (pair, pair[::-1]):
-            effects[j, k] = sums[j] - pair_values[:, block_rows[j]].sum(axis=1)
+            effects[j, k] = sums[j] - pair_values @ (pair_blocks == j)
 
     list(track_progress(map_in_threads(add_effects, pairs, WORKER_COUNT), "intervals", len(pairs)))
     is_pair = ~np.eye(block_count, dtype=bool)[..., None]
