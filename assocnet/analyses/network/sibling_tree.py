@@ -17,6 +17,7 @@ from assocnet.core.messages import OptionRef
 lazy from assocnet.analyses.network.corpus import CorpusContext
 lazy from assocnet.analyses.network.sibling_findings import SiblingSettings, describe_sibling_methods, describe_tree
 lazy from assocnet.analyses.network.sibling_tree_figure import plot_dendrogram
+lazy from assocnet.analyses.network.stored_tree import read_stored_tree
 lazy from assocnet.analyses.sufficiency import check_sufficiency
 lazy from assocnet.analytics.siblings.contexts import Contexts
 lazy from assocnet.analytics.siblings.tree import SiblingTree
@@ -173,6 +174,7 @@ def grow_sibling_tree(
     >>> net.sibling_tree(thresholds=[0.4, 0.2]).levels()["threshold"].tolist()
     [0.4, 0.2]
     """
+    has_build_method = linkage is None and measure is None and thresholds is None
     if linkage is None and measure is None:
         linkage, measure = context.settings["linkage"], context.settings["measure"]
         thresholds = tuple(context.settings["thresholds"]) if thresholds is None else thresholds
@@ -181,6 +183,10 @@ def grow_sibling_tree(
 
     def compute_tree() -> SiblingTree:
         contexts = collect_contexts(context, min_count)[0]
+        if isinstance(context, AnalysisContext) and has_build_method:
+            matches_build = (min_count, seed) == (context.settings["min_count"], context.settings["seed"])
+            if matches_build and (tree := read_stored_tree(context, contexts)):
+                return tree
         return SiblingTree.from_contexts(contexts, thresholds, settings.linkage, settings.measure, seed)
 
     if not isinstance(context, AnalysisContext):

@@ -81,9 +81,13 @@ def describe_structure(row: Mapping[str, Any], options: Arguments, network: List
         scope = "two words"
         if row["component_nodes"] < row["nodes"]:
             scope = f"two of the {row['component_nodes']:,} words that could all reach each other"
+        if row["diameter"] is None:
+            detail = f"estimated from a sample of the words, standard error {format_number(row['path_length_se'], 4)}"
+        else:
+            detail = f"at most {row['diameter']:,}"
         yield (
-            f"The shortest path between {scope} had {format_number(row['path_length'], 2)} steps on average (at most "
-            f"{row['diameter']:,}){compare_with_random('path_length', 2)}."
+            f"The shortest path between {scope} had {format_number(row['path_length'], 2)} steps on average "
+            f"({detail}){compare_with_random('path_length', 2)}."
         )
     if row["clustering"] is not None:
         yield (
@@ -113,7 +117,10 @@ def describe_structure_methods(
         yield f"The links were unweighted, and their direction was {'ignored' if options.undirected else 'kept'}."
     if row["path_length"] is not None:
         component = "connected component" if options.undirected else "strongly connected component"
-        yield f"Path lengths are exact, over all pairs of words in the largest {component} (Steyvers & Tenenbaum 2005)."
+        extent = "exact, over all pairs of words"
+        if row["diameter"] is None:
+            extent = f"estimated from {options.sources:,} random words (seed {options.seed}) to all other words"
+        yield f"Path lengths are {extent} in the largest {component} (Steyvers & Tenenbaum 2005)."
     if row["clustering"] is not None:
         yield (
             "The clustering coefficient is the mean of the words’ local coefficients, without regard to direction; a "

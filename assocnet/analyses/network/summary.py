@@ -24,7 +24,7 @@ lazy from assocnet.analytics.structure.summary import describe_network
 lazy from assocnet.analytics.sufficiency import is_component_representative
 lazy from assocnet.core.responses import Counts
 
-_PATH_COLUMNS = ("path_length", "diameter", "random_path_length", "small_world")
+_PATH_COLUMNS = ("path_length", "path_length_se", "diameter", "random_path_length", "small_world")
 _CLUSTERING_COLUMNS = ("clustering", "random_clustering", "modularity")
 _SAMPLE_SIZE_REMARK = Message(
     t"These measures depend strongly on the number of answers, so a difference from another selection or from the "
@@ -56,6 +56,10 @@ def summarize_network(
     stimulus: ListStimulus = None,
     estimator: EstimatorChoice = None,
     min_count: MinListCount = None,
+    sources: Annotated[
+        int | None,
+        Option("Estimate path lengths from this many random words.", minimum=100, default_text="all words"),
+    ] = None,
 ) -> Result:
     """Measure the network's size, path lengths, clustering and modularity, beside random graphs.
 
@@ -64,6 +68,7 @@ def summarize_network(
     nodes, edges, components: The number of these in the graph
     mean_degree: The mean number of a word's outgoing links or, in an undirected graph, of its neighbours
     path_length, diameter: The mean and the longest shortest path; NaN if the largest component is too small
+    path_length_se: With `sources`, the standard error of an estimated path length, which has no diameter
     clustering: The mean share of a word's pairs of neighbours that are linked; `note` says why if it is NaN
     reciprocity: The share of edges whose reverse exists; NaN if the links have no direction
     component_nodes: The number of words in the largest component
@@ -74,8 +79,9 @@ def summarize_network(
 
     Notes
     -----
-    Degrees count distinct neighbours, without loops. Path lengths are exact, over the largest component (Steyvers &
-    Tenenbaum 2005). The random graphs have the same degrees, and are made by rewiring (Maslov & Sneppen 2002).
+    Degrees count distinct neighbours, without loops. Path lengths are over the largest component (Steyvers &
+    Tenenbaum 2005), and exact by default. The random graphs have the same degrees, and are made by rewiring (Maslov &
+    Sneppen 2002).
 
     Examples
     --------
@@ -87,20 +93,20 @@ def summarize_network(
         undirected = True
     else:
         counts = select_subgraph(context.get_counts(), graph)
-    row = describe_network(counts, undirected, random, seed)
+    row = describe_network(counts, undirected, random, seed, sources)
     note = f"The largest component has {format_part(int(row['component_nodes'] or 0), len(counts.words), 'word')}."
     try:
         if not network:
             check_graph(context, "network")
     except FewStimuliError as error:
-        row |= dict.fromkeys(_PATH_COLUMNS + _CLUSTERING_COLUMNS)
+        row |= dict.fromkeys(row.keys() & (_PATH_COLUMNS + _CLUSTERING_COLUMNS))
         note = f"{note} There are no path lengths, clustering or modularity. {error.reason}"
         context.advice.append(FEW_STIMULI_ADVICE)
     else:
         is_allowed = not network and (allow_few_stimuli or is_allowed_by_build(context, "network"))
         is_representative = is_component_representative(int(row["component_nodes"] or 0), counts, undirected)
         if row["path_length"] is None or not (is_representative or is_allowed):
-            row |= dict.fromkeys(_PATH_COLUMNS)
+            row |= dict.fromkeys(row.keys() & _PATH_COLUMNS)
             note = f"{note} That is too few for a path length of the graph."
             if not undirected:
                 context.advice.append(Message(t"Try {OptionRef('undirected', True)}."))

@@ -28,6 +28,8 @@ from assocnet.output.document_model import Paragraph, Section, Table
 
 _WAIVER = "The minimum number of stimuli was waived, so these results may be artefacts."
 _MAX_GROUP_WORDS = 15
+_MAX_EXACT_PATH_WORDS = 100_000  # the time for exact path lengths grows with the square of the words
+_PATH_SOURCE_COUNT = 4096
 
 
 def create_pair_section(runner: ReportRunner, norms: Result) -> Section:
@@ -81,7 +83,8 @@ def create_network_sections(runner: ReportRunner, has_few_stimuli: bool) -> list
         )
         runner.record_methods(command, "Network", title.lower(), result.methods)
 
-    if summary := run_analysis("network structure", "network", summarize_network, undirected=True):
+    sources = _PATH_SOURCE_COUNT if context.get_counts().get_sizes()["words"] > _MAX_EXACT_PATH_WORDS else None
+    if summary := run_analysis("network structure", "network", summarize_network, undirected=True, sources=sources):
         add_part("network", "Structure", summary, [])
     degree = "total" if context.is_undirected else "in"
     if fit := run_analysis("the power-law fit", "powerlaw", fit_degrees, degree=degree):
@@ -96,10 +99,10 @@ def create_network_sections(runner: ReportRunner, has_few_stimuli: bool) -> list
         add_part("hubs", "Hubs", next(iter(results.values())), [_tabulate_hubs(results)])
         runner.record_methods("hubs", "Network", "hubs", " ".join(result.methods for result in results.values()))
     tree = run_analysis("sibling groups", "siblings", grow_sibling_tree)
-    if tree and tree.groups().empty:
+    if tree and (groups := tree.groups()).empty:
         runner.record_omission("sibling groups", "no words are similar enough")
     elif tree:
-        add_part("siblings", "Sibling groups", tree, [_tabulate_siblings(tree.groups())], runner.figure_options)
+        add_part("siblings", "Sibling groups", tree, [_tabulate_siblings(groups)], runner.figure_options)
     return [Section("The network", [*create_notes(notes), *parts])] if parts else []
 
 

@@ -28,10 +28,11 @@ def create_report(context: AnalysisContext) -> Article:
     runner = ReportRunner(context)
     for attribute in runner.options.by:
         context.find_attribute(attribute)
+    # A later request for another column would read all the answers again.
+    column_names = ["list_number", "position", *context.snapshot.attribute_types]
+    responses = None if context.snapshot.is_aggregated else context.get_responses(*column_names)
     norms = runner.try_analysis("the strengths of pairs", get_norms)
     counts = context.get_counts()
-    column_names = ["list_number", *context.snapshot.attribute_types]
-    responses = None if context.snapshot.is_aggregated else context.get_responses(*column_names)
     has_few_stimuli = bool(counts.is_stimulus.sum() <= MAX_FEW_STIMULI)
     has_lists = has_multiple_answers(responses)
     themes = find_all_themes(runner, has_lists) if norms and has_few_stimuli else None

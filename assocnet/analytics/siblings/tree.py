@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -29,10 +29,9 @@ class SiblingTree:
     """
 
     contexts: Contexts
-    merges: Merges
     thresholds: np.ndarray
     membership: np.ndarray
-    group_count: int
+    clusters: pd.DataFrame  # a row for each group, in the order of `id`; its `label` is its three most frequent words
 
     @classmethod
     def from_contexts(
@@ -60,7 +59,21 @@ class SiblingTree:
         merges = Merges.from_linkage(_compute_linkage(contexts, linkage, measure, seed), word_count)
         if not len(schedule):
             schedule = merges.choose_thresholds(word_count)
-        return cls(contexts, merges, schedule, *_assign_clusters(merges, word_count, schedule))
+        membership, group_count = _assign_clusters(merges, word_count, schedule)
+        clusters = _tabulate_clusters(contexts, merges, schedule, membership, group_count)
+        return cls(contexts, schedule, membership, clusters)
+
+    @classmethod
+    def from_parents(cls, contexts: Contexts, clusters: pd.DataFrame, parents: np.ndarray) -> Self:
+        """Restore a tree from its `clusters` and `parents`, without the rounds in which no group formed."""
+        thresholds = np.unique(clusters["threshold"])[::-1]
+        rounds = np.searchsorted(-thresholds, -clusters["threshold"].to_numpy()) + 1
+        parent_rounds = np.append(0, rounds)[parents]
+        level = np.arange(len(clusters) + 1, len(parents))
+        membership = np.empty((len(thresholds), len(level)), np.int64)
+        for index in range(len(thresholds)):
+            membership[index] = level = np.where(parent_rounds[level] == index + 1, parents[level], level)
+        return cls(contexts, thresholds, membership, clusters.assign(round=rounds))
 
     def __repr__(self) -> str:
         return f"<SiblingTree of {len(self.contexts.words):,} words in {len(self.thresholds)} rounds>"
@@ -146,35 +159,9 @@ class SiblingTree:
             children[self.parents[node]].append(f"{text}:{heights[node] - heights[self.parents[node]]:.6g}")
         return f"({','.join(children[0])});\n"
 
-    @cached_property
-    def clusters(self) -> pd.DataFrame:
-        """A row for each group, in the order of `id`. Its `label` is its three most frequent words."""
-        by_frequency = np.argsort(-self.contexts.frequency, kind="stable")
-        words = np.array(self.contexts.words.tolist(), object)[by_frequency]
-        rounds: list[int] = []
-        labels = []
-        last_merges = np.zeros(self.group_count + 1, np.int64)  # the merge that completed each group
-        for round_index, level in enumerate(self.membership):
-            merge_count = self.merges.count_merges(self.thresholds[round_index])
-            np.maximum.at(last_merges, level[self.merges.pairs[:merge_count, 0]], np.arange(merge_count))
-            cluster_ids = level[by_frequency]
-            new_members = np.flatnonzero((cluster_ids > len(rounds)) & (cluster_ids <= self.group_count))
-            new_members = new_members[np.argsort(cluster_ids[new_members], kind="stable")]
-            _, starts, sizes = np.unique(cluster_ids[new_members], return_index=True, return_counts=True)
-            for start, size in zip(starts, sizes, strict=True):
-                labels.append(", ".join(words[new_members[start : start + min(size, 3)]]))
-                rounds.append(round_index)
-        return pd.DataFrame(
-            {
-                "id": np.arange(1, self.group_count + 1),
-                "round": np.array(rounds, int) + 1,
-                "threshold": self.thresholds[rounds],
-                "size": self.merges.sizes[last_merges[1:]],
-                "label": pd.array(labels, "str"),
-                "cohesion": self.merges.cohesion[last_merges[1:]],
-                "persistence": (self.merges.heights - self.merges.parent_heights)[last_merges[1:]],
-            }
-        )
+    @property
+    def group_count(self) -> int:
+        return len(self.clusters)
 
     @cached_property
     def parents(self) -> np.ndarray:
@@ -191,7 +178,15 @@ class SiblingTree:
         return np.concatenate([[0], self.clusters["size"], np.ones(len(self.contexts.words), np.int64)])
 
     def _describe_groups(self, clusters: pd.DataFrame) -> pd.DataFrame:
-        words = [", ".join(self.contexts.words[self.get_members(cluster)]) for cluster in clusters["id"]]
+        by_frequency = np.argsort(-self.contexts.frequency, kind="stable")
+        texts = np.array(self.contexts.words.tolist(), object)[by_frequency]
+        members: dict[int, list[str]] = {cluster: [] for cluster in clusters["id"].tolist()}
+        for round_number, cluster_ids in clusters.groupby("round")["id"]:
+            level = self.membership[cast(int, round_number) - 1, by_frequency]
+            is_member = np.isin(level, cluster_ids)
+            for cluster, text in zip(level[is_member].tolist(), texts[is_member], strict=True):
+                members[cluster].append(text)
+        words = [", ".join(group) for group in members.values()]
         table = clusters.rename(columns={"id": "cluster"}).drop(columns=["round", "label"])
         return table.assign(words=words).reset_index(drop=True)
 
@@ -229,3 +224,35 @@ def _assign_clusters(merges: Merges, word_count: int, thresholds: np.ndarray) ->
         group_count += len(new_groups)
     singleton_ids = group_count + 1 + np.arange(word_count)
     return np.where(membership > 0, membership, singleton_ids), group_count
+
+
+def _tabulate_clusters(
+    contexts: Contexts, merges: Merges, thresholds: np.ndarray, membership: np.ndarray, group_count: int
+) -> pd.DataFrame:
+    """Return `SiblingTree.clusters`."""
+    by_frequency = np.argsort(-contexts.frequency, kind="stable")
+    words = np.array(contexts.words.tolist(), object)[by_frequency]
+    rounds: list[int] = []
+    labels = []
+    last_merges = np.zeros(group_count + 1, np.int64)  # the merge that completed each group
+    for round_index, level in enumerate(membership):
+        merge_count = merges.count_merges(thresholds[round_index])
+        np.maximum.at(last_merges, level[merges.pairs[:merge_count, 0]], np.arange(merge_count))
+        cluster_ids = level[by_frequency]
+        new_members = np.flatnonzero((cluster_ids > len(rounds)) & (cluster_ids <= group_count))
+        new_members = new_members[np.argsort(cluster_ids[new_members], kind="stable")]
+        _, starts, sizes = np.unique(cluster_ids[new_members], return_index=True, return_counts=True)
+        for start, size in zip(starts, sizes, strict=True):
+            labels.append(", ".join(words[new_members[start : start + min(size, 3)]]))
+            rounds.append(round_index)
+    return pd.DataFrame(
+        {
+            "id": np.arange(1, group_count + 1),
+            "round": np.array(rounds, int) + 1,
+            "threshold": thresholds[rounds],
+            "size": merges.sizes[last_merges[1:]],
+            "label": pd.array(labels, "str"),
+            "cohesion": merges.cohesion[last_merges[1:]],
+            "persistence": (merges.heights - merges.parent_heights)[last_merges[1:]],
+        }
+    )

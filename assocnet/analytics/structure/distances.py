@@ -1,6 +1,6 @@
-"""Exact all-pairs distances, by bit-parallel breadth-first search from 512 sources at a time.
+"""Distances by bit-parallel breadth-first search from 512 sources at a time.
 
-The leaves of an undirected graph are not searched: a leaf's distances are those of its neighbour, plus 1.
+For all pairs, the leaves of an undirected graph are not searched: a leaf's distances are its neighbour's, plus 1.
 """
 
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from assocnet.core.progress import track_progress
 
 _LANE_COUNT = 8  # uint64 values in each node's bitset, which fill a cache line; `_pull_bitsets` is unrolled for them
 _BATCH_SIZE = 64 * _LANE_COUNT
+_MIN_SAMPLE_BATCHES = 8  # the variance between the batches gives the standard error
 _PUSH_COST = 5  # of an edge in `_push_bitsets`, relative to one in `_pull_bitsets`
 _CHUNK_SIZE = 16  # predecessors between two tests for a full bitset
 
@@ -51,6 +52,32 @@ def count_distances(links: sparse.csr_array, symmetric: bool) -> np.ndarray:
     histogram[2] -= leaf_counts.sum()
     histogram[0] += leaf_counts.sum()
     return np.trim_zeros(histogram, "b")
+
+
+def estimate_mean_distance(
+    links: sparse.csr_array, symmetric: bool, source_count: int, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Return the mean distance from `source_count` random nodes of a strongly connected graph, and its standard error.
+
+    `source_count` is from `_MIN_SAMPLE_BATCHES` to the number of nodes. Leaves are not folded, because the few nodes
+    with many leaves would then dominate the variance.
+    """
+    node_count = links.shape[0]
+    forward = to_adjacency(links)
+    backward = forward if symmetric else to_adjacency(links.tocsc())
+    leaf_counts = np.zeros(node_count, np.int64)
+
+    def compute_batch_mean(batch: np.ndarray) -> float:
+        histogram = _search_batch(forward, backward, leaf_counts, batch)
+        return histogram @ np.arange(len(histogram)) / histogram[1:].sum()
+
+    batch_count = max(-(-source_count // _BATCH_SIZE), _MIN_SAMPLE_BATCHES)
+    batches = np.array_split(rng.choice(node_count, source_count, replace=False), batch_count)
+    means = np.array(list(track_progress(map_in_threads(compute_batch_mean, batches), "distances", batch_count)))
+    sizes = np.array([len(batch) for batch in batches])
+    mean = np.average(means, weights=sizes)
+    source_variance = sizes @ (means - mean) ** 2 / (batch_count - 1)
+    return float(mean), float(np.sqrt(source_variance * (1 / source_count - 1 / node_count)))
 
 
 def _fold_leaves(links: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:

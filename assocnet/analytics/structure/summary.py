@@ -10,7 +10,7 @@ from scipy.sparse import csgraph
 
 from assocnet.analytics.numerics.kernels import Adjacency, compile_kernel, to_adjacency
 from assocnet.analytics.structure.communities import compute_modularity, detect_communities
-from assocnet.analytics.structure.distances import count_distances
+from assocnet.analytics.structure.distances import count_distances, estimate_mean_distance
 from assocnet.analytics.structure.graphs import symmetrise_counts
 from assocnet.analytics.structure.rewiring import rewire_edges
 from assocnet.core.progress import track_progress
@@ -24,19 +24,25 @@ class PathStatistics(NamedTuple):
     node_count: int
     mean_length: float | None
     diameter: int | None
+    standard_error: float | None = None  # of a `mean_length` from a sample of sources, which has no `diameter`
 
 
-def describe_network(counts: Counts, undirected: bool, random_graph_count: int, seed: int) -> dict[str, float | None]:
+def describe_network(
+    counts: Counts, undirected: bool, random_graph_count: int, seed: int, source_count: int | None = None
+) -> dict[str, float | None]:
     """Return the network's statistics by column name, with None for those that are undefined.
 
-    `small_world` is (C / C_random) / (L / L_random), for clustering C and path length L.
+    `small_world` is (C / C_random) / (L / L_random), for clustering C and path length L. With `source_count`, path
+    lengths are estimated as in `compute_path_statistics`, and the result also has `path_length_se`.
     """
     symmetric_links = symmetrise_counts(counts)
     links = symmetric_links if undirected else counts.links
     node_count = links.shape[0]
     with ThreadPoolExecutor(1) as pool:
         modularity = pool.submit(compute_unweighted_modularity, symmetric_links.astype(bool), seed)
-        (paths, clustering), *random_measures = _measure_graphs(links, undirected, random_graph_count, seed)
+        (paths, clustering), *random_measures = _measure_graphs(
+            links, undirected, random_graph_count, seed, source_count
+        )
     random_lengths = [random_paths.mean_length or 0.0 for random_paths, _ in random_measures]
     random_clusterings = [value for _, value in random_measures]
     random_length = float(np.mean(random_lengths)) if random_lengths and all(random_lengths) else None
@@ -49,6 +55,7 @@ def describe_network(counts: Counts, undirected: bool, random_graph_count: int, 
         "edges": links.nnz // 2 if undirected else links.nnz,
         "mean_degree": links.nnz / node_count,
         "path_length": paths.mean_length,
+        **({"path_length_se": paths.standard_error} if source_count else {}),
         "diameter": paths.diameter,
         "clustering": clustering,
         "reciprocity": (2 * counts.links.nnz - symmetric_links.nnz) / counts.links.nnz,
@@ -68,7 +75,7 @@ def compute_unweighted_modularity(is_linked: sparse.csr_array, seed: int) -> flo
 
 
 def _measure_graphs(
-    links: sparse.csr_array, symmetric: bool, random_graph_count: int, seed: int
+    links: sparse.csr_array, symmetric: bool, random_graph_count: int, seed: int, source_count: int | None
 ) -> Iterator[tuple[PathStatistics, float]]:
     """Yield the path statistics and the mean clustering of `links`, and then of each random graph.
 
@@ -78,7 +85,7 @@ def _measure_graphs(
 
         def measure_graph(graph: sparse.csr_array) -> tuple[PathStatistics, float]:
             clustering = pool.submit(compute_mean_clustering, graph)
-            return compute_path_statistics(graph, symmetric), clustering.result()
+            return compute_path_statistics(graph, symmetric, source_count, seed), clustering.result()
 
         links.sum_duplicates()  # SciPy may otherwise sort the indices in place while another thread reads them
         graph = links
@@ -89,14 +96,23 @@ def _measure_graphs(
         yield measure_graph(graph)
 
 
-def compute_path_statistics(links: sparse.csr_array, symmetric: bool) -> PathStatistics:
-    """Measure the largest strongly connected component. Of equally large ones, that with the lowest node is used."""
+def compute_path_statistics(
+    links: sparse.csr_array, symmetric: bool, source_count: int | None = None, seed: int = 0
+) -> PathStatistics:
+    """Measure the largest strongly connected component. Of equally large ones, that with the lowest node is used.
+
+    If it has more than `source_count` nodes, the mean distance is estimated from that many random sources.
+    """
     component_count, labels = csgraph.connected_components(links, connection="strong")
     component_sizes = np.bincount(labels)
     nodes = np.flatnonzero(labels == labels[component_sizes[labels].argmax()])
     if len(nodes) < 2:
         return PathStatistics(component_count, 1, None, None)
-    histogram = count_distances(links if component_count == 1 else links[nodes][:, nodes], symmetric)
+    component = links if component_count == 1 else links[nodes][:, nodes]
+    if source_count and source_count < len(nodes):
+        mean_length, error = estimate_mean_distance(component, symmetric, source_count, np.random.default_rng(seed))
+        return PathStatistics(component_count, len(nodes), mean_length, None, error)
+    histogram = count_distances(component, symmetric)
     mean_length = float(histogram @ np.arange(len(histogram)) / histogram[1:].sum())
     return PathStatistics(component_count, len(nodes), mean_length, len(histogram) - 1)
 

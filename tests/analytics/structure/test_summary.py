@@ -112,3 +112,20 @@ def test_small_world_index_separates_watts_strogatz_from_random_graph():
 
     assert compute_index(nx.watts_strogatz_graph(500, 10, 0.1, seed=0)) > 10
     assert compute_index(nx.gnm_random_graph(500, 5000, seed=0)) == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("is_directed", [False, True])
+def test_sampled_path_length_is_unbiased_and_has_a_calibrated_standard_error(is_directed):
+    graph = nx.barabasi_albert_graph(600, 1, seed=0)
+    if is_directed:
+        graph = nx.DiGraph(graph)
+        nx.add_cycle(graph, range(0, 600, 7))
+    links = nx.to_scipy_sparse_array(graph)
+    exact = compute_path_statistics(links, not is_directed)
+    assert compute_path_statistics(links, not is_directed, 600) == exact
+    estimates = [compute_path_statistics(links, not is_directed, 203, seed) for seed in range(60)]
+    errors = np.array([estimate.mean_length - exact.mean_length for estimate in estimates])
+    standard_error = np.sqrt(np.mean([estimate.standard_error**2 for estimate in estimates]))
+    assert abs(errors.mean()) < 3 * standard_error / np.sqrt(len(errors))
+    assert errors.std() == pytest.approx(standard_error, rel=0.25)
+    assert estimates[0].diameter is None
