@@ -72,9 +72,9 @@ class PairIndex:
         probabilities += basis.unseen_mass[rows] * basis.word_probabilities[self._reactions[pairs]]
         scores = np.empty((len(METRICS), len(pairs)))
         np.log(probabilities, out=scores[0])
-        buffers = np.empty((2, len(self._harmonic_numbers)))
+        values, weights = np.empty((2, len(self._harmonic_numbers)))
         bounds = np.searchsorted(pairs, self._row_offsets)
-        _rank_pairs(counts, self._row_offsets, pairs, bounds, self._harmonic_numbers, *buffers, scores[1])
+        _rank_pairs(counts, self._row_offsets, pairs, bounds, self._harmonic_numbers, values, weights, scores[1])
         return scores
 
 
