@@ -34,15 +34,12 @@ def exclude_dependent_answers(
         return True
     for name in answers[DATASET][is_anonymous].unique() if context.snapshot.datasets else [None]:
         _check_first_answers(context, responses, name, has_one_answer_each)
-    order = responses.get_order().assign(unit=responses.units, stimulus=answers["stimulus"])
-    is_later = ~responses.is_at_first_position
-    is_later |= (
-        order[~is_later]
-        .sort_values("list_number")
-        .duplicated(["unit", "stimulus"])
-        .reindex(order.index, fill_value=False)
-    )
-    context.exclude_answers(responses, is_later.to_numpy(bool), "not a person's first answer, and ids are missing")
+    is_later = ~responses.is_at_first_position.to_numpy(bool)
+    rows = np.flatnonzero(~is_later & answers["respondent"].notna().to_numpy())  # the others are units of their own
+    identified = responses.select_rows(rows)
+    order = np.argsort(identified.get_order()["list_number"].to_numpy(), kind="stable")
+    is_later[rows[order]] = identified.answers.iloc[order].duplicated(["respondent", "stimulus"])
+    context.exclude_answers(responses, is_later, "not a person's first answer, and ids are missing")
     context.remarks.append(
         "Without respondent ids, each person counts with one answer to a stimulus, and the overall p-value is the "
         "smallest q-value."

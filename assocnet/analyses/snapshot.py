@@ -152,7 +152,7 @@ class Snapshot:
             return [""] if not self.settings.get("corpus") and is_undirected(self.counts) else []
 
         def count_pairs(name: str) -> Counts:
-            responses = self.get_responses()
+            responses = self.get_responses([POSITION, "list_number"])  # without these, most analyses would read again
             return responses.count_weighted((responses.answers[DATASET] == name).to_numpy(np.int64))
 
         return [name for name in self.aggregated_datasets if is_undirected(count_pairs(name))]

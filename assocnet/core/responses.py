@@ -183,8 +183,11 @@ class Responses:
         anonymous_rows = np.flatnonzero(units < 0)
         if len(anonymous_rows):
             # Number these answers by content, so that the result does not depend on the row order.
-            anonymous = self.answers.iloc[anonymous_rows].reset_index(drop=True)
-            order = anonymous.sort_values(["stimulus", "reaction", *sorted(self.attributes)]).index
+            anonymous = self.answers[units < 0]
+            pairs = anonymous["stimulus"].to_numpy(np.int64) * len(self.words) + anonymous["reaction"].to_numpy()
+            # Unsigned, the code -1 of a missing value sorts last.
+            keys = [anonymous[name].factorize(sort=True)[0].astype(np.uint32) for name in sorted(self.attributes)]
+            order = np.lexsort((*keys[::-1], pairs))
             units[anonymous_rows[order]] = units.max() + 1 + np.arange(len(anonymous_rows))
         consecutive_indices = np.cumsum(np.bincount(units) > 0) - 1
         return consecutive_indices[units]

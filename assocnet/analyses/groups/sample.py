@@ -20,7 +20,7 @@ from assocnet.analyses.groups.singletons import add_omitted_singletons
 from assocnet.analyses.scores.definitions import check_score_options, find_score, get_score
 from assocnet.analytics.comparison.list_lengths import find_repeats, find_surplus_answers
 from assocnet.analytics.comparison.membership import find_informative_answers
-from assocnet.analytics.numerics.codes import combine_codes, map_codes
+from assocnet.analytics.numerics.codes import argsort_rows, combine_codes, map_codes
 from assocnet.config.options import Arguments
 from assocnet.core import limits
 from assocnet.core.errors import InputError, InsufficientDataError, format_list
@@ -35,6 +35,7 @@ lazy from assocnet.analytics.scores.lists import average_lists
 lazy from assocnet.core.responses import Responses
 
 _MAX_NAMED_STIMULI = 5
+_SMALL_INTEGER_COLUMNS = ["group", "stratum", "list_number", "position", "word"]
 
 
 def select_sample(
@@ -116,15 +117,18 @@ def select_sample(
     between_groups = None
     if between_codes is not None:
         between_groups = map_codes(table["group"].to_numpy()[is_shown], between_codes[is_shown])
+    if not has_ids:  # expanded counts have many rows, and the sample is copied twice more
+        table = table.astype(dict.fromkeys(table.columns.intersection(_SMALL_INTEGER_COLUMNS), np.int32))
+    shown_answers = table[is_shown]
     sample = ComparisonSample(
         model=model,
-        answers=table[is_used],
+        answers=shown_answers if np.array_equal(is_used, is_shown) else table[is_used],
         groups=[group_names[code] for code in shown_codes],
         scores=np.unique(answers[name].iloc[shown_rows].to_numpy(float)) if model.is_trend else None,
         covariates=answers.loc[is_used, model.covariates] if model.covariates else None,
         reactions=reactions,
         between_groups=between_groups,
-        shown_answers=table[is_shown],
+        shown_answers=shown_answers,
         stimuli=stimuli,
         complementary_cells=complementary_cells,
         study_groups=_list_study_groups(context, model, options, group_names),
@@ -191,10 +195,11 @@ def _exclude_repeats(
 
 def _number_answers(sample: ComparisonSample) -> ComparisonSample:
     """Make each answer a person, in an order that does not depend on the engine's row order."""
-    answers = sample.answers.reset_index(drop=True)
-    order = answers.sort_values([*answers.columns.drop("person"), "person"]).index
-    covariates = None if sample.covariates is None else sample.covariates.iloc[order]
-    return sample._replace(answers=answers.iloc[order].assign(person=np.arange(len(order))), covariates=covariates)
+    order = argsort_rows(sample.answers[[*sample.answers.columns.drop("person"), "person"]])
+    answers = sample.answers.take(order).reset_index(drop=True)
+    answers["person"] = np.arange(len(order))
+    covariates = None if sample.covariates is None else sample.covariates.take(order).reset_index(drop=True)
+    return sample._replace(answers=answers, shown_answers=answers, covariates=covariates)
 
 
 def _describe_surplus(answers: pd.DataFrame, words: pd.Index) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 from assocnet.analyses.context import AnalysisContext
 from assocnet.analyses.groups.model import ComparisonSample
 from assocnet.analytics.datasets.singletons import restore_singletons
+from assocnet.analytics.numerics.codes import argsort_rows
 from assocnet.core.errors import format_list
 lazy from assocnet.core.responses import DATASET, Responses
 
@@ -33,9 +34,12 @@ def add_omitted_singletons(
     # Answers without a theme or a value take part, because the omitted answers include such ones too.
     datasets = responses.answers[DATASET].cat.set_categories(sample.groups).cat.codes
     words = responses.answers[["stimulus", "reaction"]].assign(group=datasets, person=responses.units)
-    words = words[responses.is_at_first_position]
-    words = words[words.set_index(["stimulus", "group"]).index.isin(shown.set_index(["stimulus", "group"]).index)]
-    words = words.sort_values(list(words.columns))  # the draws must not depend on the engine's row order
+    is_shown_cell = np.zeros((len(sample.groups) + 1, len(responses.words)), bool)  # the last row is for the group -1
+    is_shown_cell[shown["group"], shown["stimulus"]] = True
+    is_used = responses.is_at_first_position.to_numpy(bool) & is_shown_cell[words["group"], words["stimulus"]]
+    is_used &= omitted.any(axis=0)[words["stimulus"]]
+    words = words[is_used]
+    words = words.iloc[argsort_rows(words)]  # the draws must not depend on the engine's row order
     singletons = restore_singletons(words, omitted, len(responses.words), np.random.default_rng(seed))
     reactions = sample.reactions
     if sample.model.property or sample.model.is_of_themes:
@@ -48,8 +52,5 @@ def add_omitted_singletons(
     singletons = singletons.reindex(columns=shown.columns, fill_value=1).assign(
         person=table["person"].max() + 1 + np.arange(len(singletons)), stratum=0
     )
-    return sample._replace(
-        answers=pd.concat([sample.answers, singletons], ignore_index=True),
-        shown_answers=pd.concat([shown, singletons], ignore_index=True),
-        reactions=reactions,
-    )
+    answers = pd.concat([sample.answers, singletons.astype(shown.dtypes)], ignore_index=True)
+    return sample._replace(answers=answers, shown_answers=answers, reactions=reactions)

@@ -14,9 +14,15 @@ from assocnet.analytics.comparison.adjustment import assign_propensity_blocks, e
 from assocnet.analytics.comparison.design import Design
 from assocnet.analytics.comparison.differences import Trials, compare_shares
 from assocnet.analytics.comparison.membership import find_informative_answers
-from assocnet.analytics.comparison.permutations import OverallTest, Statistic, run_overall_test, run_stimulus_tests
+from assocnet.analytics.comparison.permutations import (
+    SETTLED_Q_VALUE,
+    OverallTest,
+    Statistic,
+    run_overall_test,
+    run_stimulus_tests,
+)
 from assocnet.analytics.comparison.projection import Projection
-from assocnet.analytics.numerics.codes import combine_codes, count_distinct, map_codes, pack_codes
+from assocnet.analytics.numerics.codes import combine_codes, count_distinct, map_codes, pack_codes, rank_codes
 from assocnet.analytics.numerics.significance import compute_q_values
 from assocnet.core import limits
 from assocnet.core.errors import InsufficientDataError
@@ -63,7 +69,9 @@ class StimulusComparison(ABC):
         tests = parts.sort_values("p_value", kind="stable").groupby(level=0).head(1).sort_index()
         p_values = (tests["p_value"] * parts["p_value"].groupby(level=0).count()).clip(upper=1)  # Bonferroni's bound
         q_values = pd.Series(compute_q_values(p_values.dropna().to_numpy()), p_values.dropna().index)
-        return tests.assign(p_value=p_values, q_value=q_values, answers=self.answers.groupby("stimulus").size())
+        sizes = self.answers.groupby("stimulus").size()
+        counts = tests[["permutations", "respondents"]].reindex(sizes.index, fill_value=0)
+        return tests.reindex(sizes.index).assign(**counts, p_value=p_values, q_value=q_values, answers=sizes)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -97,7 +105,10 @@ class StimulusComparison(ABC):
         With a tiny group, a studentised statistic keeps a small bias, which the sum accumulates. A p-value that could
         be significant is then at least Fisher's combination of the stimuli's.
         """
-        tests = [run_overall_test(part._statistic, self.permutation_count, self.seed) for part in self._parts]
+        tests = [
+            run_overall_test(part._statistic, self.permutation_count, self.seed, self._settled_q_value)
+            for part in self._parts
+        ]
         p_value, count = min(tests)
         p_value = min(p_value * len(tests), 1.0)
         if self.bounds_overall_test and p_value <= MAX_BOUNDED_P_VALUE:
@@ -173,9 +184,12 @@ class StimulusComparison(ABC):
         """Return the answers to a stimulus code, and their trials."""
         rows = np.flatnonzero(self.answers["stimulus"].to_numpy() == stimulus)
         answers = self.answers.iloc[rows]
-        units, first_rows, codes = np.unique(self._units.codes[rows], return_index=True, return_inverse=True)
+        # Only covariates make a unit's stratum depend on the other stimuli.
+        all_units = (replace(self, answers=answers) if self.covariates is None else self)._units
+        unit_codes = all_units.codes if self.covariates is None else all_units.codes[rows]
+        units, first_rows, codes = np.unique(unit_codes, return_index=True, return_inverse=True)
         persons = answers["person"].to_numpy()[first_rows]
-        return answers, Trials(codes, persons, *(column[units] for column in self._units[1:]))
+        return answers, Trials(codes, persons, *(column[units] for column in all_units[1:]))
 
     @abstractmethod
     def _create_statistic(self) -> Statistic:
@@ -194,6 +208,10 @@ class StimulusComparison(ABC):
             is_tested = ~self.answers["is_surplus"].to_numpy()
             covariates = None if self.covariates is None else self.covariates[is_tested]
             tested = replace(self, answers=self.answers[is_tested], covariates=covariates)
+        if not self.has_ids and self.covariates is None:  # no overall test reassigns the answers of the other stimuli
+            stimuli = tested.answers["stimulus"].to_numpy()
+            is_informative = np.bincount(stimuli, find_informative_answers(tested.answers)) > 0
+            tested = replace(tested, answers=tested.answers[is_informative[stimuli]])
         if self.between_groups is None:
             return [tested]
         answers = tested.answers
@@ -202,6 +220,11 @@ class StimulusComparison(ABC):
             replace(tested, answers=answers.assign(stratum=own_strata), covariates=None),
             replace(tested, answers=answers.assign(group=self.between_groups[answers["group"]])),
         ]
+
+    @property
+    def _settled_q_value(self) -> float:
+        """The q-value at which a part's test stops. Bonferroni's bound doubles those of a mixed design."""
+        return SETTLED_Q_VALUE / (1 if self.between_groups is None else 2)
 
     def _run_tests(self) -> pd.DataFrame:
         """Return `effect`, `p_value`, `permutations` and `respondents` for all of `answers`."""
@@ -218,7 +241,7 @@ class StimulusComparison(ABC):
                 "The covariates determine the compared attribute, so nothing is left to test. Adjust for fewer."
             )
         tests = run_stimulus_tests(
-            self._statistic, np.flatnonzero(respondent_counts), self.permutation_count, self.seed
+            self._statistic, np.flatnonzero(respondent_counts), self.permutation_count, self.seed, self._settled_q_value
         )
         return tests.set_axis(pd.Index(codes, name="stimulus")).assign(respondents=respondent_counts)
 
@@ -233,7 +256,7 @@ class StimulusComparison(ABC):
     @cached_property
     def _units(self) -> Units:
         groups = self.answers["group"].to_numpy()
-        codes = pd.factorize(pack_codes(self.answers["person"].to_numpy(), groups), sort=True)[0]
+        codes = rank_codes(pack_codes(self.answers["person"].to_numpy(), groups))
         groups = map_codes(codes, groups)
         strata = map_codes(codes, self.answers["stratum"].to_numpy())
         if self.covariates is None:
@@ -260,7 +283,7 @@ class StimulusComparison(ABC):
     def _create_design(self, rows: np.ndarray | slice = slice(None)) -> Design:
         """Index the answers at `rows`, which must include every stimulus and unit."""
         answers = self.answers.iloc[rows]
-        stimuli = answers["stimulus"].factorize(sort=True)[0]
+        stimuli = rank_codes(answers["stimulus"].to_numpy())
         return Design.from_answers(stimuli, answers["reaction"].to_numpy(), self._units.codes[rows], self._units.strata)
 
 

@@ -5,10 +5,10 @@ import pandas as pd
 from scipy import special
 
 from assocnet.analytics.comparison.membership import Membership
-from assocnet.analytics.numerics.codes import argsort_codes, combine_codes, map_codes, mark_run_starts
+from assocnet.analytics.numerics.codes import combine_codes, map_codes, split_rows
 from assocnet.analytics.numerics.threads import map_in_threads
 
-_CHUNK_ANSWERS = 50_000  # the arrays and hash tables of this many answers fit the CPU cache
+CHUNK_ANSWERS = 50_000  # the arrays and hash tables of this many answers fit the CPU cache
 # The influences have heavy tails, so their squares estimate a variance as well as this share of normal values would.
 _DEGREES_SHARE = 0.3
 
@@ -16,7 +16,9 @@ _DEGREES_SHARE = 0.3
 def estimate_balanced_distances(answers: pd.DataFrame, group_count: int) -> pd.DataFrame:
     """Apply `estimate_distances` with weights that give each group the same mixture of the column `stratum`."""
     weights = Membership.from_strata(answers, group_count).compute_overlap_weights(answers["group"].to_numpy())
-    return estimate_distances(answers[weights > 0], weights[weights > 0])
+    return estimate_distances(
+        answers.loc[weights > 0, ["stimulus", "reaction", "person", "group"]], weights[weights > 0]
+    )
 
 
 def estimate_distances(answers: pd.DataFrame, weights: np.ndarray) -> pd.DataFrame:
@@ -41,10 +43,7 @@ def estimate_distances(answers: pd.DataFrame, weights: np.ndarray) -> pd.DataFra
     ----------
     Morisita (1959). Measuring of interspecific association and similarity between communities.
     """
-    stimuli = answers["stimulus"].to_numpy()
-    order = argsort_codes(stimuli)
-    starts = np.flatnonzero(mark_run_starts(stimuli[order]))
-    chunks = np.split(order, starts[mark_run_starts(starts // _CHUNK_ANSWERS)][1:])
+    chunks = split_rows(answers["stimulus"].to_numpy(), CHUNK_ANSWERS)
     return pd.concat(map_in_threads(lambda rows: _estimate_chunk(answers.iloc[rows], weights[rows]), chunks))
 
 

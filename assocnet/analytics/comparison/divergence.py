@@ -16,7 +16,7 @@ import numpy as np
 from scipy import special
 
 from assocnet.analytics.comparison.design import Design
-from assocnet.analytics.numerics.codes import cross_tabulate
+from assocnet.analytics.numerics.codes import sum_by_cell
 from assocnet.analytics.numerics.kernels import compile_inline, compile_kernel, fill_vector
 from assocnet.analytics.numerics.threads import THREAD_COUNT, map_in_threads
 
@@ -37,19 +37,30 @@ class _Terms(NamedTuple):
 
 
 class Divergence:
-    """A `permutations.Statistic`. `labels` has each respondent's group, a code below 256."""
+    """A `permutations.Statistic`. `labels` has each respondent's group, a code below 256.
 
-    def __init__(self, design: Design, labels: np.ndarray) -> None:
+    With `has_fixed_sizes`, no permutation changes a group's number of answers to a stimulus. The bias is then a
+    constant, which cancels from the p-value and the effect, and is not estimated.
+    """
+
+    def __init__(self, design: Design, labels: np.ndarray, has_fixed_sizes: bool = False) -> None:
         self.design = design
         labels = labels[design.respondent_order].astype(np.uint8)
         group_count = int(labels.max()) + 1
         trial_stimuli = np.repeat(np.arange(len(design.trial_offsets) - 1), np.diff(design.trial_offsets))
-        sizes = cross_tabulate(trial_stimuli, labels[design.trial_respondents], group_count, design.trial_sizes)
-        sizes = sizes.toarray().astype(np.int64)
+        trial_labels = labels[design.trial_respondents]
+        sizes = sum_by_cell(trial_stimuli, trial_labels, group_count, design.trial_sizes).astype(np.int64)
+        # Without strata, the permuted labels depend only on each group's number of trials, so stimuli can share them.
+        self._layouts = np.arange(len(sizes))
+        if design.strata[0] == design.strata[-1]:
+            trial_counts = sum_by_cell(trial_stimuli, trial_labels, group_count)
+            self._layouts = np.unique(trial_counts, axis=0, return_inverse=True)[1]
         answer_counts = sizes.sum(axis=1)
         x = np.arange(answer_counts.max() + 1)
         xlogx = special.xlogy(x, x)
-        size_terms = _estimate_size_terms(design, xlogx, np.random.default_rng(0))
+        size_terms = np.zeros(design.answer_offsets[-1] + len(design.pair_offsets))
+        if not has_fixed_sizes:
+            _estimate_size_terms(design, xlogx, np.random.default_rng(0), size_terms)
         self.terms = _Terms(group_count, labels, xlogx, size_terms, *_compute_slopes(design, sizes))
         self.maxima = answer_counts * special.entr(sizes / answer_counts[:, None]).sum(axis=1)  # no shared reaction
         self.ranks = np.count_nonzero(sizes, axis=1) - 1
@@ -59,7 +70,8 @@ class Divergence:
         return _score_labellings(self.design, self.terms, self.terms.labels[:, None])[:, 0]
 
     def score_permutations(self, stimuli: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-        return _score_permutations(self.design, self.terms, stimuli, uniform)
+        order = np.argsort(self._layouts[stimuli], kind="stable")
+        return _score_permutations(self.design, self.terms, stimuli[order], self._layouts, uniform)[np.argsort(order)]
 
     def score_assignments(self, sources: np.ndarray) -> np.ndarray:
         return _score_labellings(self.design, self.terms, self.terms.labels[sources])
@@ -99,8 +111,13 @@ def _compute_slopes(design: Design, sizes: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 @compile_kernel
-def _score_permutations(design: Design, terms: _Terms, stimuli: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-    """Draw each trial's label without replacement from its stratum, using `uniform` (trials × lanes), and score."""
+def _score_permutations(
+    design: Design, terms: _Terms, stimuli: np.ndarray, layouts: np.ndarray, uniform: np.ndarray
+) -> np.ndarray:
+    """Draw each trial's label without replacement from its stratum, using `uniform` (trials × lanes), and score.
+
+    A stimulus with the same value in `layouts` as the previous one keeps its labels.
+    """
     lane_count = uniform.shape[1]
     statistics = np.empty((len(stimuli), lane_count))
     labels = np.empty(uniform.shape, np.uint8)
@@ -112,7 +129,8 @@ def _score_permutations(design: Design, terms: _Terms, stimuli: np.ndarray, unif
         stimulus = stimuli[index]
         respondents = design.trial_respondents[design.trial_offsets[stimulus] : design.trial_offsets[stimulus + 1]]
         stratum_end = 0
-        for trial in range(len(respondents)):
+        has_labels = index > 0 and layouts[stimulus] == layouts[stimuli[index - 1]]
+        for trial in range(0 if has_labels else len(respondents)):
             if trial == stratum_end:
                 for group in range(terms.group_count):
                     sizes[group] = 0
@@ -234,15 +252,13 @@ def _score_stimulus(
         out[lane] += constant
 
 
-def _estimate_size_terms(design: Design, xlogx: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each stimulus and each n, return n log n plus the mean contribution of n random answers to the statistic."""
-    terms = np.zeros(design.answer_offsets[-1] + len(design.pair_offsets))
+def _estimate_size_terms(design: Design, xlogx: np.ndarray, rng: np.random.Generator, out: np.ndarray) -> None:
+    """For each stimulus and each n, write n log n plus the mean contribution of n random answers to `out`."""
     # Each shuffle reads a random slice of one array of variates, which is faster than generating its own.
     variates = rng.random(len(xlogx) + _VARIATE_OFFSETS, np.float32)
     offsets = rng.integers(_VARIATE_OFFSETS, size=(len(design.pair_offsets) - 1, _BIAS_SAMPLES))
     chunks = np.array_split(np.arange(len(offsets)), THREAD_COUNT)
-    list(map_in_threads(lambda stimuli: _add_size_terms(design, stimuli, xlogx, variates, offsets, terms), chunks))
-    return terms
+    list(map_in_threads(lambda stimuli: _add_size_terms(design, stimuli, xlogx, variates, offsets, out), chunks))
 
 
 @compile_kernel

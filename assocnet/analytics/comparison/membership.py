@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from assocnet.analytics.numerics.codes import combine_codes, cross_tabulate, map_codes
+from assocnet.analytics.numerics.codes import combine_codes, map_codes, sum_by_cell
 
 
 class Membership(NamedTuple):
@@ -18,7 +18,7 @@ class Membership(NamedTuple):
     def from_strata(cls, answers: pd.DataFrame, group_count: int) -> Self:
         """A block is the answers of one stratum to one stimulus."""
         blocks = combine_codes(answers["stimulus"].to_numpy(), answers["stratum"].to_numpy())
-        sizes = cross_tabulate(blocks, answers["group"].to_numpy(), group_count).toarray()
+        sizes = sum_by_cell(blocks, answers["group"].to_numpy(), group_count)
         return cls(blocks, sizes / sizes.sum(axis=1, keepdims=True))
 
     def compute_overlap_weights(self, groups: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ _MIN_EXCEEDANCES = 10  # with fewer permutations as extreme as the data, a p-val
 # A test stops early once this many permutations, and this share of them, are as extreme as the data.
 _STOPPING_EXCEEDANCES = 50
 _STOPPING_SHARE = 0.08
+SETTLED_Q_VALUE = 0.001  # a smaller q-value is reported as "< .001", so further permutations can't change it
 # The overall test of a study with more answers than this gets fewer permutations.
 _LARGE_ANSWER_COUNT = 250_000
 _LARGE_PERMUTATION_COUNT = 999
@@ -57,10 +58,20 @@ class NullTally:
         self.counts = np.zeros(len(thresholds), int)
         self.exceedances = np.zeros(len(thresholds), int)
         self.sums = np.zeros(len(thresholds))
+        self._settling_count = 0  # the permutations after which a test without exceedances would have stopped
 
     @property
     def p_values(self) -> np.ndarray:
-        return (1 + self.exceedances) / (1 + self.counts)
+        """The null probability of at most as many exceedances, or of stopping without any.
+
+        Stopping after t permutations has the probability 1 / (t + 1). Given that, the n - t omitted ones would have had
+        more than e exceedances with a probability of at most ((n - t) / (n + 1)) ** (e + 1).
+        """
+        p_values = (1 + self.exceedances) / (1 + self.counts)
+        if not self._settling_count:
+            return p_values
+        later_shares = np.maximum(self.counts - self._settling_count, 0) / (1 + self.counts)
+        return np.minimum(p_values + later_shares ** (1 + self.exceedances) / (1 + self._settling_count), 1)
 
     def add_permutations(
         self,
@@ -70,11 +81,14 @@ class NullTally:
         row_count: int,
         seed: list[int],
         stops_early: bool,
+        settled_q_value: float = 0,
     ) -> None:
         """Permute `tests`. `score_block(tests, rng, lane_count)` holds `row_count` rows of each lane in memory.
 
         With `stops_early`, a test whose p-value is clearly large gets no further permutations (Besag & Clifford 1991).
+        Nor do the tests without exceedances, once their q-value among `tests` is below `settled_q_value`.
         """
+        family_size = len(tests)
         lane_count = int(np.clip(2**25 // row_count, 8, self._max_lanes))
         stages = list(_split_into_stages(range(0, permutation_count, lane_count)))
         for starts in track_progress(stages, "permutations", len(stages)):
@@ -90,18 +104,30 @@ class NullTally:
             if stops_early:
                 limit = np.maximum(_STOPPING_EXCEEDANCES, _STOPPING_SHARE * self.counts[tests])
                 tests = tests[self.exceedances[tests] < limit]
+                if settled_q_value and len(tests):
+                    tests = self._remove_settled_tests(tests, family_size, settled_q_value)
             if not len(tests):
                 return
 
+    def _remove_settled_tests(self, tests: np.ndarray, family_size: int, q_value: float) -> np.ndarray:
+        """Remove the tests without exceedances if their q-value among `family_size` tests is below `q_value`."""
+        count = int(self.counts[tests].min())
+        is_extreme = self.exceedances[tests] == 0
+        required_count = family_size / (q_value * (1 + count))  # of tests without exceedances
+        # A test with exceedances would have stopped if it had none, and would then have been one of those tests.
+        if not self._settling_count and min(is_extreme.sum() + 1, len(tests)) > required_count:
+            self._settling_count = count
+        return tests[~is_extreme] if is_extreme.sum() > required_count else tests
+
 
 def run_stimulus_tests(
-    statistic: Statistic, tested: np.ndarray, permutation_count: int | None, seed: int
+    statistic: Statistic, tested: np.ndarray, permutation_count: int | None, seed: int, settled_q_value: float = 0
 ) -> pd.DataFrame:
     """Return each stimulus's `effect`, `p_value` and `permutations`. Only `tested` stimuli get values.
 
-    Without a `permutation_count`, a test stops early if its p-value is large. One with an imprecise p-value gets
-    enough further permutations to reach a q-value of .01. That takes up to 100 permutations per tested stimulus, and
-    fewer if many stimuli have small p-values.
+    Without a `permutation_count`, a test stops early if its p-value is large, or if its q-value is below
+    `settled_q_value`. One with an imprecise p-value gets enough further permutations to reach a q-value of .01. That
+    takes up to 100 permutations per tested stimulus, and fewer if many stimuli have small p-values.
     """
     observed = statistic.score_observed()
     tally = NullTally(observed - statistic.tie_tolerances)
@@ -111,7 +137,9 @@ def run_stimulus_tests(
         return statistic.score_permutations(stimuli, rng.random((max_trials, lane_count), np.float32))
 
     first_count = permutation_count or limits.DEFAULT_PERMUTATIONS
-    tally.add_permutations(score_block, tested, first_count, max_trials, [seed, 0], not permutation_count)
+    tally.add_permutations(
+        score_block, tested, first_count, max_trials, [seed, 0], not permutation_count, settled_q_value
+    )
     imprecise = tested[tally.exceedances[tested] < _MIN_EXCEEDANCES]
     if not permutation_count and len(imprecise):
         target_count = min(int(100 * len(tested) * min(1, _MIN_EXCEEDANCES / len(imprecise))), limits.RESAMPLES)
@@ -124,7 +152,9 @@ def run_stimulus_tests(
     return pd.DataFrame({"effect": effect, "p_value": p_value, "permutations": tally.counts})
 
 
-def run_overall_test(statistic: Statistic, permutation_count: int | None, seed: int) -> OverallTest:
+def run_overall_test(
+    statistic: Statistic, permutation_count: int | None, seed: int, settled_p_value: float = 0
+) -> OverallTest:
     """Test the statistic's sum over the stimuli. A permuted attribute applies to all of a respondent's stimuli."""
     design = statistic.design
     respondents = np.arange(len(design.strata), dtype=np.uint32)
@@ -138,7 +168,9 @@ def run_overall_test(statistic: Statistic, permutation_count: int | None, seed: 
 
     is_large = len(design.answer_trials) > _LARGE_ANSWER_COUNT
     count = permutation_count or (_LARGE_PERMUTATION_COUNT if is_large else limits.DEFAULT_PERMUTATIONS)
-    tally.add_permutations(score_block, np.array([0]), count, len(respondents), [seed, 4], not permutation_count)
+    tally.add_permutations(
+        score_block, np.array([0]), count, len(respondents), [seed, 4], not permutation_count, settled_p_value
+    )
     return OverallTest(float(tally.p_values[0]), int(tally.counts[0]))
 
 
