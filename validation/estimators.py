@@ -46,7 +46,7 @@ def estimate_pairs(estimator, lists, is_selected):
     is_node = count_shared_lists(part).diagonal() >= MIN_COUNT
     edges = ESTIMATORS[estimator](lists.select_part(is_selected, is_node))
     nodes = np.flatnonzero(is_node)
-    labels = label_components(edges, len(nodes))
+    labels = label_components(edges.first, edges.second, len(nodes))
     pairs = set(zip(nodes[edges.first].tolist(), nodes[edges.second].tolist(), strict=True))
     return pairs, np.bincount(labels).max(initial=0) / max(len(nodes), 1)
 

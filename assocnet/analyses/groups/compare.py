@@ -288,9 +288,9 @@ def compare_groups(
     -----
     Groups are compared by the Jensen–Shannon divergence (Lin 1991) of their reactions. Trends, themes, properties,
     scores and adjusted tests use a studentised least-squares statistic. Respondents are permuted with all their
-    answers, and a test stops early once its p-value is clearly large (Besag & Clifford 1991). The q-values control the
-    false discovery rate over the stimuli (Benjamini & Hochberg 1995). The distance is one less the overlap of the
-    shares (Morisita 1959).
+    answers, and a test stops early once its p-value is clearly large (Besag & Clifford 1991) or its q-value is below
+    .001. The q-values control the false discovery rate over the stimuli (Benjamini & Hochberg 1995). The distance is
+    one less the overlap of the shares (Morisita 1959).
 
     Raises
     ------

@@ -91,7 +91,7 @@ def _describe_permutations(comparison: AttributeComparison, parameters: Mapping[
     counts = comparison.tested["permutations"]
     count = format_count(counts.max(), "permutation")
     count = count if counts.min() == counts.max() else f"{counts.min():,} to {count}"
-    stopping = ", stopping early where the p-value was clearly large (Besag & Clifford 1991)"
+    stopping = ", stopping early where the p-value was clearly large (Besag & Clifford 1991) or q was below .001"
     yield f"A stimulus’s test ran {count} (seed {parameters['seed']}){'' if parameters['permutations'] else stopping}."
     if len(counts) == 1:
         return

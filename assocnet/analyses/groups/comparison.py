@@ -137,16 +137,15 @@ class AttributeComparison:
         return differences.assign(within_theme=table["theme"][theme_code])
 
     def _decode_differences(self, tests: StimulusComparison, code: int, stimulus: str) -> pd.DataFrame:
-        table = tests.list_differences(code).reset_index(drop=True)
-        is_withheld = [(stimulus, group) in self.withheld_cells for group in tests.groups]
-        is_withheld.append(any(is_withheld))  # at the index `differences.OTHER_GROUPS`, which is -1
-        pairs = table[["group", "other_group"]].to_numpy()
-        table.loc[np.array(is_withheld)[pairs].any(axis=1), table.columns.intersection(_SIZE_COLUMNS)] = np.nan
+        columns = {str(name): column.to_numpy() for name, column in tests.list_differences(code).items()}
+        is_withheld = np.array([(stimulus, group) in self.withheld_cells for group in tests.groups])
+        is_withheld = np.append(is_withheld, is_withheld.any())  # at the index `differences.OTHER_GROUPS`, which is -1
+        is_masked = is_withheld[columns["group"]] | is_withheld[columns["other_group"]]
+        sizes = {name: np.where(is_masked, np.nan, columns[name]) for name in _SIZE_COLUMNS if name in columns}
         names = pd.Index([*tests.groups, ALL_OTHERS])
-        table = tests.decode_columns(table.drop(columns="group"))
-        table.insert(1, "group", names[pairs[:, 0]])
-        table.insert(0, "stimulus", stimulus)
-        return table.assign(other_group=names[pairs[:, 1]])
+        texts = {name: names[columns[name]] for name in ("group", "other_group")}
+        texts["reaction"] = tests.reaction_texts[columns["reaction"]]
+        return pd.DataFrame({"stimulus": stimulus, **columns, **sizes, **texts})
 
     def can_state_size(self, stimulus: str | None = None) -> bool:
         """Return whether the respondents of a stimulus, or of all, can be counted without revealing a withheld cell."""

@@ -122,11 +122,22 @@ class StimulusComparison(ABC):
         A reaction can differ only if its stimulus does. Its q-value is also divided by the share of the stimuli that
         differ, which corrects for their selection (Benjamini & Bogomolov 2014).
         """
+        if stimulus not in self._differences:
+            self._differences[stimulus] = self._rank_reactions(stimulus)
+        return self._differences[stimulus].copy(deep=False)
+
+    @cached_property
+    def _differences(self) -> dict[int, pd.DataFrame]:
+        """The tables of `list_differences` so far, which the drivers, the findings and the figure all need."""
+        return {}
+
+    def _rank_reactions(self, stimulus: int) -> pd.DataFrame:
         table = self.test_reactions(stimulus)
-        q_values = self.tests["q_value"]
-        selected_share = max((q_values <= 0.05).sum(), 1) / q_values.count()
-        table["q_value"] = np.clip(table["q_value"].to_numpy() / selected_share, q_values[stimulus], 1)
-        return table.iloc[np.lexsort((-table["difference"].abs().round(12), table["q_value"] > 0.05))]
+        stimulus_q_values = self.tests["q_value"]
+        selected_share = max((stimulus_q_values.to_numpy() <= 0.05).sum(), 1) / stimulus_q_values.count()
+        q_values = np.clip(table["q_value"].to_numpy() / selected_share, stimulus_q_values[stimulus], 1)
+        table["q_value"] = q_values
+        return table.take(np.lexsort((-abs(table["difference"].to_numpy()).round(12), q_values > 0.05)))
 
     def test_reactions(self, stimulus: int) -> pd.DataFrame:
         """Return the table of `differences.compare_shares` for a stimulus code."""
@@ -166,10 +177,14 @@ class StimulusComparison(ABC):
         trials = values.groupby([answers["person"], answers["group"]]).agg(value="mean", weight="size").reset_index()
         return trials.assign(x=self.scores[trials["group"]], weight=1 if reaction is None else trials["weight"])
 
+    @property
+    def reaction_texts(self) -> pd.Index:
+        """The text of each reaction code."""
+        return self.words if self.reactions is None else self.reactions
+
     def decode_columns(self, table: pd.DataFrame) -> pd.DataFrame:
         """Replace the codes in the columns `stimulus`, `reaction` and `group` by their text."""
-        reactions = self.words if self.reactions is None else self.reactions
-        texts = {"stimulus": self.words, "reaction": reactions, "group": pd.Index(self.groups)}
+        texts = {"stimulus": self.words, "reaction": self.reaction_texts, "group": pd.Index(self.groups)}
         return table.assign(**{name: values[table[name]] for name, values in texts.items() if name in table})
 
     @abstractmethod

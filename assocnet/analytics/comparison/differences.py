@@ -10,7 +10,7 @@ coefficient is the largest of three estimates under the null hypothesis:
 """
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ import pandas as pd
 from scipy import special
 
 from assocnet.analytics.comparison.adjustment import orthonormalise
-from assocnet.analytics.numerics.codes import combine_codes, cross_tabulate, map_codes
+from assocnet.analytics.numerics.codes import count_distinct, cross_tabulate
 from assocnet.analytics.numerics.significance import compute_q_values
 
 MAX_PAIRED_GROUPS = 6  # above this, each group is compared with all the others together
@@ -39,7 +39,7 @@ class Trials(NamedTuple):
         """Return trials × outcomes sums of the answers' `weights`. An answer whose code is -1 has no outcome."""
         cells = (self.answer_trials * outcome_count + codes)[codes >= 0]
         sums = np.bincount(cells, weights[codes >= 0], len(self.persons) * outcome_count)
-        return sums.reshape(len(self.persons), outcome_count).astype(float)
+        return sums.reshape(len(self.persons), outcome_count).astype(float, copy=False)
 
 
 class _Slopes(NamedTuple):
@@ -81,7 +81,7 @@ def compare_shares(
         p_values = np.max([np.where(fit.values * fits[0].values > 0, fit.p_values, 1) for fit in fits], axis=0)
         scale = 1 if scores is None else scores.std()
         differences, margins = fits[0].values / scale, fits[0].compute_margins(len(contrasts)) / scale
-        pair_shares = [counts[rows].sum(axis=0) / max(sizes[rows].sum(), 1) for rows in (is_first, is_second)]
+        pair_shares = [rows @ counts / max(sizes[rows].sum(), 1) for rows in (is_first, is_second)]
         pair_groups = [np.full(len(reactions), group) for group in (first, second)]
         parts.append([p_values, differences, margins, *pair_shares, *pair_groups])
     stacked = np.array(parts)
@@ -123,7 +123,7 @@ def decompose_difference(
 def _index_outcomes(values: np.ndarray, trials: Trials, min_respondents: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the values that enough respondents gave, and each answer's index among those, or -1."""
     outcomes, codes = np.unique(values, return_inverse=True)
-    respondent_counts = np.bincount(map_codes(combine_codes(codes, trials.persons[trials.answer_trials]), codes))
+    respondent_counts = count_distinct(codes, trials.persons[trials.answer_trials], len(outcomes))
     is_tested = respondent_counts >= max(min_respondents, 2)
     return outcomes[is_tested], np.where(is_tested, np.cumsum(is_tested) - 1, -1)[codes]
 
@@ -141,27 +141,49 @@ def _fit_slopes(sums: np.ndarray, sizes: np.ndarray, predictor: np.ndarray, tria
     if not len(rows):
         return undefined
     weights = sizes[rows, None]
+    roots = np.sqrt(weights)
     strata, persons = (pd.factorize(codes[rows])[0] for codes in (trials.strata, trials.persons))
-    by_stratum, by_person = (cross_tabulate(codes, np.arange(len(rows)), len(rows)) for codes in (strata, persons))
+    sum_by_stratum = _create_row_summer(strata)
+    stratum_weights = sum_by_stratum(weights)
 
-    def centre_columns(columns: np.ndarray) -> np.ndarray:
-        return np.sqrt(weights) * (columns - (by_stratum @ (weights * columns) / (by_stratum @ weights))[strata])
+    def centre_columns(weighted: np.ndarray) -> np.ndarray:
+        """Turn weights × values into √weights × (values - their stratum's mean), in place."""
+        means = sum_by_stratum(weighted) / stratum_weights
+        weighted /= weights
+        weighted -= means if len(means) == 1 else means[strata]
+        weighted *= roots
+        return weighted
 
-    basis = orthonormalise(centre_columns(trials.covariates[rows]))
-    columns = centre_columns(np.column_stack([predictor[rows], sums[rows] / weights]))
-    columns -= basis @ (basis.T @ columns)
-    x, residuals = columns[:, :1], columns[:, 1:]
+    x, residuals = centre_columns(weights * predictor[rows, None]), centre_columns(sums[rows])
     stratum_degrees = np.bincount(strata) - 1
-    degrees = stratum_degrees.sum() - basis.shape[1]
+    degrees = stratum_degrees.sum()
+    if trials.covariates.shape[1]:
+        basis = orthonormalise(centre_columns(weights * trials.covariates[rows]))
+        x -= basis @ (basis.T @ x)
+        residuals -= basis @ (basis.T @ residuals)
+        degrees -= basis.shape[1]
     if (norm := np.sum(x**2)) < 1e-8 or degrees < 1:
         return undefined
-    scores = by_person @ (x * residuals)
-    pooled = by_stratum @ residuals**2 / np.maximum(stratum_degrees, 1)[:, None]
-    spreads = (residuals**2).sum(axis=1)
-    spreads /= np.maximum(by_stratum @ spreads / (stratum_degrees + 1), _TOLERANCE)[strata]
-    permuted, weighted = ((by_stratum @ (x[:, 0] ** 2 * factors)) @ pooled for factors in (1, spreads))
-    variances = np.max([(scores**2).sum(axis=0), permuted, weighted], axis=0) * stratum_degrees.sum() / degrees
-    return _Slopes(scores.sum(axis=0) / norm, np.sqrt(variances) / norm, max(min(degrees, len(scores) - 1), 1))
+    person_count = persons.max() + 1
+    slopes = x[:, 0] @ residuals / norm
+    squares = residuals**2
+    if person_count == len(rows):
+        sandwich = x[:, 0] ** 2 @ squares
+    else:
+        sandwich = np.sum(_create_row_summer(persons)(x * residuals) ** 2, axis=0)
+    pooled = sum_by_stratum(squares) / np.maximum(stratum_degrees, 1)[:, None]
+    spreads = squares.sum(axis=1)
+    spreads /= np.maximum(sum_by_stratum(spreads) / (stratum_degrees + 1), _TOLERANCE)[strata]
+    permuted, weighted = (sum_by_stratum(x[:, 0] ** 2 * factors) @ pooled for factors in (1, spreads))
+    variances = np.max([sandwich, permuted, weighted], axis=0) * stratum_degrees.sum() / degrees
+    return _Slopes(slopes, np.sqrt(variances) / norm, max(min(degrees, person_count - 1), 1))
+
+
+def _create_row_summer(codes: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Return a function that sums the rows of each consecutive code. A single code needs no sparse matrix."""
+    if not codes.any():
+        return lambda values: values.sum(axis=0, keepdims=True)
+    return cross_tabulate(codes, np.arange(len(codes)), len(codes)).dot
 
 
 def _tabulate_tests(

@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from assocnet.analytics.comparison.adjustment import assign_quantile_bins
-from assocnet.analytics.numerics.codes import argsort_codes, map_codes, mark_repeats, mark_run_starts, pack_codes
+from assocnet.analytics.numerics.codes import (
+    argsort_codes,
+    argsort_rows,
+    map_codes,
+    mark_repeats,
+    mark_run_starts,
+    pack_codes,
+)
 
 MIN_Z = 2  # a smaller difference in mean length is left to the permutations, as chance
 _TREND_BINS = 4
@@ -22,8 +29,8 @@ def find_surplus_answers(answers: pd.DataFrame, is_trend: bool, seed: int, min_z
     within `min_z` standard errors. For a trend, `group` is the rank of the attribute's value, and its quantile bins are
     the groups.
     """
-    stimuli, persons, groups, list_numbers, positions = (
-        answers[name].to_numpy(np.int64) for name in ("stimulus", "person", "group", "list_number", "position")
+    stimuli, persons, groups, list_numbers = (
+        answers[name].to_numpy(np.int64) for name in ("stimulus", "person", "group", "list_number")
     )
     trials = pack_codes(pack_codes(stimuli, persons), groups)
     order = argsort_codes(trials)
@@ -34,7 +41,7 @@ def find_surplus_answers(answers: pd.DataFrame, is_trend: bool, seed: int, min_z
         bins = np.zeros(groups.max() + 1, np.int64)
         bins[groups[firsts]] = assign_quantile_bins(groups[firsts], _TREND_BINS)
         groups = bins[groups]
-    order = np.lexsort((answers["reaction"].to_numpy(), positions, list_numbers, trials))
+    order = argsort_rows(answers[["stimulus", "person", "group", "list_number", "position", "reaction"]])
     starts_trial = mark_run_starts(trials[order])
     starts_list = starts_trial | mark_run_starts(list_numbers[order])
     rng = np.random.default_rng([seed, 5])

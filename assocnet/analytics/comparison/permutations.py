@@ -58,7 +58,8 @@ class NullTally:
         self.counts = np.zeros(len(thresholds), int)
         self.exceedances = np.zeros(len(thresholds), int)
         self.sums = np.zeros(len(thresholds))
-        self._settling_count = 0  # the permutations after which a test without exceedances would have stopped
+        # The permutations after which each test would have stopped if it had had no exceedances.
+        self._settling_counts = np.full(len(thresholds), np.inf)
 
     @property
     def p_values(self) -> np.ndarray:
@@ -67,11 +68,9 @@ class NullTally:
         Stopping after t permutations has the probability 1 / (t + 1). Given that, the n - t omitted ones would have had
         more than e exceedances with a probability of at most ((n - t) / (n + 1)) ** (e + 1).
         """
-        p_values = (1 + self.exceedances) / (1 + self.counts)
-        if not self._settling_count:
-            return p_values
-        later_shares = np.maximum(self.counts - self._settling_count, 0) / (1 + self.counts)
-        return np.minimum(p_values + later_shares ** (1 + self.exceedances) / (1 + self._settling_count), 1)
+        later_shares = np.maximum(self.counts - self._settling_counts, 0) / (1 + self.counts)
+        corrections = later_shares ** (1 + self.exceedances) / (1 + self._settling_counts)
+        return np.minimum((1 + self.exceedances) / (1 + self.counts) + corrections, 1)
 
     def add_permutations(
         self,
@@ -113,11 +112,10 @@ class NullTally:
         """Remove the tests without exceedances if their q-value among `family_size` tests is below `q_value`."""
         count = int(self.counts[tests].min())
         is_extreme = self.exceedances[tests] == 0
-        required_count = family_size / (q_value * (1 + count))  # of tests without exceedances
-        # A test with exceedances would have stopped if it had none, and would then have been one of those tests.
-        if not self._settling_count and min(is_extreme.sum() + 1, len(tests)) > required_count:
-            self._settling_count = count
-        return tests[~is_extreme] if is_extreme.sum() > required_count else tests
+        # Each test is counted as if it had no exceedances, so that its rule depends only on the other tests.
+        would_stop = family_size < q_value * (1 + count) * (is_extreme.sum() + ~is_extreme)
+        self._settling_counts[tests[would_stop]] = np.minimum(self._settling_counts[tests[would_stop]], count)
+        return tests[~(would_stop & is_extreme)]
 
 
 def run_stimulus_tests(

@@ -4,7 +4,7 @@ from collections.abc import Container
 
 import numpy as np
 
-from assocnet.analytics.list_networks.edges import Edges
+from assocnet.analytics.list_networks.edges import Edges, label_components
 from assocnet.analytics.numerics.kernels import Adjacency, compile_kernel
 from assocnet.analytics.powerlaw.zeta import ALPHA, MIN_TAIL_SIZE, scan_cutoffs
 from assocnet.analytics.structure.communities import find_partition, score_partition
@@ -29,13 +29,13 @@ def measure_network(edges: Edges, node_count: int, seed: int, names: Container[s
     values = dict.fromkeys(MEASURES, np.nan)
     if not len(edges.first):
         return np.array([*values.values(), node_count, 0, min(node_count, 1)])
-    first, second = edges.first.astype(np.uint32), edges.second.astype(np.uint32)
+    first, second = edges.first.astype(np.int64), edges.second.astype(np.int64)
     degrees = np.bincount(np.concatenate([first, second]))
     if not degrees.all():
-        codes = (np.cumsum(degrees > 0) - 1).astype(np.uint32)
+        codes = np.cumsum(degrees > 0) - 1
         first, second, degrees = codes[first], codes[second], degrees[degrees > 0]
     graph = _build_adjacency(first, second, degrees)
-    components = _label_components(graph, np.zeros(len(degrees), np.int64))
+    components = label_components(first, second, len(degrees))
     nodes = np.flatnonzero(components == np.bincount(components).argmax())
     if "path_length" in names:
         sources = (
@@ -46,7 +46,9 @@ def measure_network(edges: Edges, node_count: int, seed: int, names: Container[s
         values["clustering"] = compute_undirected_clustering(graph)
     if "modularity" in names:
         weights = np.ones(len(graph[1]))
-        communities = _label_components(graph, find_partition(graph, weights, seed))
+        labels = find_partition(graph, weights, seed)
+        is_internal = labels[first] == labels[second]
+        communities = label_components(first[is_internal], second[is_internal], len(degrees))
         values["modularity"] = score_partition(graph, weights, communities)
     if "degree_exponent" in names:
         values["degree_exponent"] = _fit_exponent(degrees)
@@ -75,31 +77,6 @@ def _build_adjacency(first: np.ndarray, second: np.ndarray, degrees: np.ndarray)
         targets[offsets[second[edge] + 1]] = first[edge]
         offsets[second[edge] + 1] += 1
     return offsets[: node_count + 1], targets
-
-
-@compile_kernel
-def _label_components(graph: Adjacency, labels: np.ndarray) -> np.ndarray:
-    """Number the components from 1, in the order of their first nodes, using only the edges between equal `labels`."""
-    offsets, targets = graph
-    components = np.zeros(len(labels), np.int64)
-    stack = np.empty(len(labels), np.int64)
-    component_count = 0
-    for root in range(len(labels)):
-        if components[root]:
-            continue
-        component_count += 1
-        components[root] = component_count
-        stack[0] = root
-        stack_size = 1
-        while stack_size:
-            stack_size -= 1
-            node = stack[stack_size]
-            for i in range(offsets[node], offsets[node + 1]):
-                if not components[targets[i]] and labels[targets[i]] == labels[root]:
-                    components[targets[i]] = component_count
-                    stack[stack_size] = targets[i]
-                    stack_size += 1
-    return components
 
 
 @compile_kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assocnet.analytics.numerics.kernels import compile_kernel
+from assocnet.analytics.numerics.kernels import compile_inline, compile_kernel
 
 _TIE_TOLERANCE = 1e-8  # relative
 
@@ -44,14 +44,28 @@ def mark_spanning_edges(edges: Edges, components: np.ndarray) -> np.ndarray:
     return is_spanning
 
 
-def label_components(edges: Edges, word_count: int) -> np.ndarray:
-    """Return a label for each word, equal within a connected component. SciPy's overhead would exceed an estimate."""
-    components = np.arange(word_count)
-    edge_count = len(edges.weights)
-    _run_kruskal(
-        edges.first, edges.second, np.ones(edge_count), np.arange(edge_count), components, np.empty(edge_count, bool)
-    )
-    return components
+@compile_kernel
+def label_components(first: np.ndarray, second: np.ndarray, node_count: int) -> np.ndarray:
+    """Return the lowest node of each node's connected component, by union-find. SciPy's overhead would dominate.
+
+    >>> label_components(np.array([3, 0]), np.array([1, 4]), 5).tolist()
+    [0, 1, 2, 1, 0]
+    """
+    parents = np.arange(node_count)
+    for edge in range(len(first)):
+        one, other = _find_root(parents, first[edge]), _find_root(parents, second[edge])
+        parents[max(one, other)] = min(one, other)
+    for node in range(node_count):  # a parent is never above its child, so its root is already known
+        parents[node] = parents[parents[node]]
+    return parents
+
+
+@compile_inline
+def _find_root(parents: np.ndarray, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
 
 
 @compile_kernel

@@ -43,7 +43,7 @@ def select_strong_links(excess: np.ndarray) -> Edges:
     is_positive = excess > 0
     is_edge = is_positive & (excess >= scales[:, None] * scales)
     edges = Edges.from_matrix(excess, is_edge)
-    components = label_components(edges, len(excess))
+    components = label_components(edges.first, edges.second, len(excess))
     if (components == components[:1]).all():
         return edges
     bridges = Edges.from_matrix(excess, is_positive & (components[:, None] != components))

@@ -158,7 +158,7 @@ def test_unequal_stimulus_exposure_does_not_inflate_false_positives():
     assert np.mean(np.array(stimulus_p_values) < 0.05) < 0.065
 
 
-@pytest.mark.parametrize(("planted", "expected_count"), [(1, 29_999), (20, 14_999), (100, 9_999)])
+@pytest.mark.parametrize(("planted", "expected_count"), [(1, 29_999), (20, 14_999), (100, 4_096)])
 def test_adaptive_permutation_count_reaches_q_value_of_one_percent(planted, expected_count):
     stimulus, person = np.divmod(np.arange(300 * 40), 40)
     group = person % 2
