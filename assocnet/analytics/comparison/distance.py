@@ -15,10 +15,16 @@ _DEGREES_SHARE = 0.3
 
 def estimate_balanced_distances(answers: pd.DataFrame, group_count: int) -> pd.DataFrame:
     """Apply `estimate_distances` with weights that give each group the same mixture of the column `stratum`."""
-    weights = Membership.from_strata(answers, group_count).compute_overlap_weights(answers["group"].to_numpy())
-    return estimate_distances(
-        answers.loc[weights > 0, ["stimulus", "reaction", "person", "group"]], weights[weights > 0]
-    )
+    answers = answers[["stimulus", "reaction", "person", "group", "stratum"]]
+
+    def estimate_rows(rows: np.ndarray) -> pd.DataFrame:
+        chunk = answers.take(rows)
+        weights = Membership.from_strata(chunk, group_count).compute_overlap_weights(chunk["group"].to_numpy())
+        if not weights.any():
+            return pd.DataFrame(index=np.empty(0, int), columns=["distance", "low", "high"], dtype=float)
+        return estimate_distances(chunk[weights > 0], weights[weights > 0])
+
+    return pd.concat(map_in_threads(estimate_rows, split_rows(answers["stimulus"].to_numpy(), CHUNK_ANSWERS)))
 
 
 def estimate_distances(answers: pd.DataFrame, weights: np.ndarray) -> pd.DataFrame:
