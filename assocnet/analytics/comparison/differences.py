@@ -156,7 +156,7 @@ def _fit_slopes(sums: np.ndarray, sizes: np.ndarray, predictor: np.ndarray, tria
 
     x, residuals = centre_columns(weights * predictor[rows, None]), centre_columns(sums[rows])
     stratum_degrees = np.bincount(strata) - 1
-    degrees = stratum_degrees.sum()
+    degrees = int(stratum_degrees.sum())
     if trials.covariates.shape[1]:
         basis = orthonormalise(centre_columns(weights * trials.covariates[rows]))
         x -= basis @ (basis.T @ x)
@@ -164,7 +164,7 @@ def _fit_slopes(sums: np.ndarray, sizes: np.ndarray, predictor: np.ndarray, tria
         degrees -= basis.shape[1]
     if (norm := np.sum(x**2)) < 1e-8 or degrees < 1:
         return undefined
-    person_count = persons.max() + 1
+    person_count = int(persons.max()) + 1
     slopes = x[:, 0] @ residuals / norm
     squares = residuals**2
     if person_count == len(rows):

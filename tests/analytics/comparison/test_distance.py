@@ -43,7 +43,7 @@ def test_chunks_give_the_distances_of_separate_stimuli(monkeypatch):
     answers = pd.DataFrame({"stimulus": 3 * rng.geometric(0.3, 600), "reaction": rng.integers(4, size=600)})
     answers = answers.assign(person=person, group=person % 2)
     expected = pd.concat(estimate_distances(rows, np.ones(len(rows))) for _, rows in answers.groupby("stimulus"))
-    monkeypatch.setattr(distance, "_CHUNK_ANSWERS", 70)
+    monkeypatch.setattr(distance, "CHUNK_ANSWERS", 70)
     pd.testing.assert_frame_equal(estimate_distances(answers, np.ones(600)), expected)
 
 
