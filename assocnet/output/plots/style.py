@@ -15,6 +15,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from assocnet.config.figures import FigureOptions
+from assocnet.output.plots.font_cache import read_fonts_from_memory
 from assocnet.output.plots.fonts import DEFAULT_FONT, measure_line_height
 from assocnet.output.plots.wording import Wording
 
@@ -137,7 +138,12 @@ class FigureStyle:
         """Replace Matplotlib's settings, the user's own too, while a figure is drawn or saved."""
         # The generic family is for SVG viewers that have none of the fonts.
         settings: dict[str, Any] = _SETTINGS | {"font.family": [*self.fonts, "sans-serif"]}
-        with _SETTINGS_LOCK, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+        with (
+            _SETTINGS_LOCK,
+            matplotlib.style.context(["default", settings]),
+            read_fonts_from_memory(),
+            warnings.catch_warnings(),
+        ):
             warnings.filterwarnings("ignore", "Glyph .* missing from")  # `draw_figure` gives one message instead
             yield
 
