@@ -17,7 +17,7 @@ from assocnet.core.numbers.formatting import format_p_value
 from assocnet.output.plots.dots import DotChart, format_percent_tick
 from assocnet.output.plots.figure import Plot, measure_free_height
 from assocnet.output.plots.style import NOTE_COLOUR, SMALL_FONT_SIZE, FigureStyle
-from assocnet.output.plots.text_layout import create_label, find_largest_count
+from assocnet.output.plots.text_layout import create_label, draw_text, find_largest_count
 from assocnet.output.plots.tree_layout import Drawing, Edge, TreeLayout
 
 _MAX_FONT_SIZE = 11
@@ -127,7 +127,7 @@ def _draw_weight(axes: Axes, edge: Edge, text: str, child_x: float) -> None:
     if x == end_x:
         side = math.copysign(1, child_x - x)
         position = {"x": x + 2.5 * side, "y": y + 0.6, "ha": "left" if side > 0 else "right", "va": "top"}
-    axes.text(s=text, size=SMALL_FONT_SIZE, color=NOTE_COLOUR, **position)
+    draw_text(axes, text=text, size=SMALL_FONT_SIZE, color=NOTE_COLOUR, **position)
 
 
 def _write_tree_caption(style: FigureStyle, attrs: Mapping[str, Any], unpaired_count: int, count: int) -> str:

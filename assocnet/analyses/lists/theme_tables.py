@@ -84,9 +84,14 @@ def tabulate_themes(context: AnalysisContext, stimulus: str | None, text_model: 
         stored = edited
     table = stored[list(discovery.COLUMN_TYPES)]
     if len(missing_stimuli := np.setdiff1d(stimuli, stored["stimulus"])):
-        key = ("themes", context.selection, stimulus, text_model, seed)
-        computed = snapshot.get_cached(key, lambda: _compute_themes(context, text_model, seed, missing_stimuli, edited))
-        table = pd.concat([table, computed])
+        # A text model's vectors depend, in their last digits, on which words are encoded together.
+        key = ("themes", context.selection, text_model and stimulus, text_model, seed)
+        cached_tables: dict[int, pd.DataFrame] = snapshot.get_cached(key, dict)
+        if len(new_stimuli := np.setdiff1d(missing_stimuli, list(cached_tables))):
+            computed = _compute_themes(context, text_model, seed, new_stimuli, edited)
+            tables = dict(iter(computed.groupby("stimulus")))
+            cached_tables |= dict.fromkeys(new_stimuli.tolist(), computed[:0]) | tables
+        table = pd.concat([table, *(cached_tables[code] for code in missing_stimuli)])
     if table.empty:
         raise _create_no_themes_error(context, text_model)
     if len(absent_stimuli := snapshot.words[np.setdiff1d(stimuli, table["stimulus"])]):

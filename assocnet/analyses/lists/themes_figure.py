@@ -14,7 +14,7 @@ from assocnet.core.numbers.formatting import format_share
 from assocnet.core.responses import UNASSIGNED_LABEL
 from assocnet.output.plots.figure import Plot, measure_free_height
 from assocnet.output.plots.style import FONT_SIZE, MUTED_COLOUR, SMALL_FONT_SIZE, FigureStyle
-from assocnet.output.plots.text_layout import Label, create_label, find_largest_count
+from assocnet.output.plots.text_layout import Label, create_label, draw_text, find_largest_count
 lazy from assocnet.analyses.lists.theme_tables import select_largest_themes
 
 _MAX_THEMES = 24
@@ -26,6 +26,7 @@ _MAX_MAP_HEIGHT = 400
 _MIN_MAP_HEIGHT = 220  # that the list of shares leaves free
 _AREA_PER_LABEL = 2_000  # in square points; it keeps a map of few reactions small
 _OVERHANG = 5  # of a label's corners beyond its disc, at most
+_LABEL_PADDING = 2  # to the left and to the right
 _MIN_COLUMN_WIDTH = 225
 _COLUMN_GAP = 14
 _BAR_SHARE = 0.18  # of a column's width
@@ -100,7 +101,7 @@ class _ShareList:
             colour = self._style.colours[0] if row.is_theme else MUTED_COLOUR
             axes.add_artist(Rectangle((x, y - 3), self._bar_width * row.share / self._max_share, 6, facecolor=colour))
             text = self._style.wording.localise_number(format_share(row.share))
-            axes.text(x - 3, y, text, size=SMALL_FONT_SIZE, ha="right", va="center")
+            draw_text(axes, x - 3, y, text, size=SMALL_FONT_SIZE, ha="right", va="center")
 
 
 def plot_themes(style: FigureStyle, table: pd.DataFrame, summary: pd.DataFrame, has_shares: bool = True) -> Plot:
@@ -193,7 +194,8 @@ class _Map:
         for disc, theme in enumerate(themes["theme"]):
             label = create_label(style, str(theme), FONT_SIZE, style.width, weight="bold")
             position = self._centres[disc] - 1j * max(self._radii[disc] - 0.65 * label.height, 0)
-            self._add_label(label, np.array([position]), style.colours[0])
+            if self._mark_free_positions(label, np.array([position]))[0]:
+                self._add_label(label, position, style.colours[0])
         self._add_words(words.assign(point=words["point"] * factor + offset))
 
     def _fit_frame(
@@ -215,6 +217,10 @@ class _Map:
         max_font_size = min(_MAX_FONT_SIZE, SMALL_FONT_SIZE + self._radii.max() / 18)
         sizes = np.interp(np.sqrt(words["count"] / words["count"].max()), (0.2, 1), (SMALL_FONT_SIZE, max_font_size))
         words = words.assign(font_size=(2 * sizes).round() / 2).sort_values(["rank", "disc"])
+        width = self._style.content_width
+        # The pairs of discs in which a label of the first can touch the second.
+        is_near = np.abs(self._centres[:, None] - self._centres) <= self._radii[:, None] + self._radii + _OVERHANG
+        np.fill_diagonal(is_near, False)
         columns = ["reaction", "disc", "point", "font_size", "stability"]
         for reaction, disc, point, font_size, stability in words[columns].itertuples(index=False):
             centre = self._centres[disc]
@@ -222,33 +228,37 @@ class _Map:
             label = create_label(self._style, reaction, font_size, max(1.7 * radius, 9 * font_size))
             positions = np.append(point, centre + radius * _GRID)
             half_size = complex(label.width, label.height) / 2
-            is_inside = np.abs(_fold_offsets(positions - centre) + half_size) <= radius + _OVERHANG
-            positions = positions[
-                is_inside
-                & (
-                    np.abs(positions.real - self._style.content_width / 2)
-                    <= (self._style.content_width - label.width) / 2
-                )
-            ]
-            positions = positions[np.abs(positions.imag - self.height / 2) <= (self.height - label.height) / 2]
-            gaps = _fold_offsets(positions[:, None] - np.delete(self._centres, disc)) - half_size
-            positions = positions[
-                (np.hypot(gaps.real.clip(0), gaps.imag.clip(0)) >= np.delete(self._radii, disc)).all(axis=1)
-            ]
-            colour = _UNSTABLE_COLOUR if stability < _MIN_STABILITY else "black"
-            is_overhanging = np.abs(_fold_offsets(positions - centre) + half_size) > radius
-            self._add_label(label, positions[np.lexsort((np.abs(positions - point), is_overhanging))], colour)
+            corner_distances = np.abs(_fold_offsets(positions - centre) + half_size)
+            is_inside = corner_distances <= radius + _OVERHANG
+            is_inside &= np.abs(positions.real - width / 2) <= (width - label.width) / 2
+            is_inside &= np.abs(positions.imag - self.height / 2) <= (self.height - label.height) / 2
+            indices = np.flatnonzero(is_inside)
+            indices = indices[self._mark_free_positions(label, positions[indices])]
+            gaps = _fold_offsets(positions[indices, None] - self._centres[is_near[disc]]) - half_size
+            distances = np.hypot(np.maximum(gaps.real, 0), np.maximum(gaps.imag, 0))
+            indices = indices[(distances >= self._radii[is_near[disc]]).all(axis=1)]
+            if len(indices):
+                order = np.lexsort((np.abs(positions[indices] - point), corner_distances[indices] > radius))
+                colour = _UNSTABLE_COLOUR if stability < _MIN_STABILITY else "black"
+                self._add_label(label, positions[indices[order[0]]], colour)
 
-    def _add_label(self, label: Label, positions: np.ndarray, colour: str) -> None:
-        """Add the label at the first of `positions` where it overlaps no other, if there is one."""
-        half_width = label.width / 2 + 2
-        half_height = label.height / 2
+    def _mark_free_positions(self, label: Label, positions: np.ndarray) -> np.ndarray:
+        """Return the mask of the `positions` at which `label` overlaps no other label."""
+        if not len(positions):
+            return np.zeros(0, bool)
         x, y, half_widths, half_heights = self._boxes.T
-        offsets = _fold_offsets(positions[:, None] - (x + 1j * y))
-        is_blocked = (offsets.real < half_widths + half_width) & (offsets.imag < half_heights + half_height)
-        for position in positions[~is_blocked.any(axis=1)][:1]:
-            self.labels.append((label, position, colour))
-            self._boxes = np.vstack([self._boxes, [position.real, position.imag, half_width, half_height]])
+        min_x_gaps = half_widths + (label.width / 2 + _LABEL_PADDING)
+        min_y_gaps = half_heights + label.height / 2
+        is_near = np.abs(x - x.clip(positions.real.min(), positions.real.max())) < min_x_gaps
+        is_near &= np.abs(y - y.clip(positions.imag.min(), positions.imag.max())) < min_y_gaps
+        is_blocked = np.abs(positions.real - x[is_near, None]) < min_x_gaps[is_near, None]
+        is_blocked &= np.abs(positions.imag - y[is_near, None]) < min_y_gaps[is_near, None]
+        return ~is_blocked.any(axis=0)
+
+    def _add_label(self, label: Label, position: complex, colour: str) -> None:
+        self.labels.append((label, position, colour))
+        box = [position.real, position.imag, label.width / 2 + _LABEL_PADDING, label.height / 2]
+        self._boxes = np.vstack([self._boxes, box])
 
     def draw_on_axes(self, axes: Axes) -> None:
         """The discs have no outline, which would cross the labels."""

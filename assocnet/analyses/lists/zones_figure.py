@@ -13,7 +13,7 @@ from assocnet.analytics.themes.zones import ZONES
 from assocnet.core.numbers.formatting import format_share
 from assocnet.output.plots.figure import Plot, measure_free_height
 from assocnet.output.plots.style import FONT_SIZE, NOTE_COLOUR, SMALL_FONT_SIZE, FigureStyle
-from assocnet.output.plots.text_layout import Label, create_label, find_largest_count
+from assocnet.output.plots.text_layout import Label, create_label, draw_text, find_largest_count
 
 _PADDING = 4
 _NUMBER_GAP = 5
@@ -88,7 +88,7 @@ class _Zone:
                 centre = y + label.height / 2
                 label.draw_on_axes(axes, x + _PADDING, centre, color=colour)
                 for text, end in [(count, right - self._position_width), (position, right)]:
-                    axes.text(end, centre, text, size=SMALL_FONT_SIZE, ha="right", va="center")
+                    draw_text(axes, end, centre, text, size=SMALL_FONT_SIZE, ha="right", va="center")
                 y += label.height
 
 

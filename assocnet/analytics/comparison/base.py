@@ -111,7 +111,9 @@ class StimulusComparison(ABC):
         A reaction can differ only if its stimulus does. Its q-value is also divided by the share of the stimuli that
         differ, which corrects for their selection (Benjamini & Bogomolov 2014).
         """
-        table = self.test_reactions(stimulus)
+        if stimulus not in self._reaction_tests:
+            self._reaction_tests[stimulus] = self.test_reactions(stimulus)
+        table = self._reaction_tests[stimulus].copy(deep=False)
         q_values = self.tests["q_value"]
         selected_share = max((q_values <= 0.05).sum(), 1) / q_values.count()
         table["q_value"] = np.clip(table["q_value"].to_numpy() / selected_share, q_values[stimulus], 1)
@@ -120,6 +122,11 @@ class StimulusComparison(ABC):
     def test_reactions(self, stimulus: int) -> pd.DataFrame:
         """Return the table of `differences.compare_shares` for a stimulus code."""
         return compare_shares(*self._select_trials(stimulus), self.scores, self.min_driver_respondents)
+
+    @cached_property
+    def _reaction_tests(self) -> dict[int, pd.DataFrame]:
+        """The results of `test_reactions` by stimulus code, which the findings, tables and figures share."""
+        return {}
 
     def select_tested_answers(self) -> pd.DataFrame:
         """Return the answers that could inform the test of a stimulus."""

@@ -149,15 +149,17 @@ def _fit_slopes(sums: np.ndarray, sizes: np.ndarray, predictor: np.ndarray, tria
 
     basis = orthonormalise(centre_columns(trials.covariates[rows]))
     columns = centre_columns(np.column_stack([predictor[rows], sums[rows] / weights]))
-    columns -= basis @ (basis.T @ columns)
+    if basis.size:
+        columns -= basis @ (basis.T @ columns)
     x, residuals = columns[:, :1], columns[:, 1:]
     stratum_degrees = np.bincount(strata) - 1
     degrees = stratum_degrees.sum() - basis.shape[1]
     if (norm := np.sum(x**2)) < 1e-8 or degrees < 1:
         return undefined
     scores = by_person @ (x * residuals)
-    pooled = by_stratum @ residuals**2 / np.maximum(stratum_degrees, 1)[:, None]
-    spreads = (residuals**2).sum(axis=1)
+    squares = residuals**2
+    pooled = by_stratum @ squares / np.maximum(stratum_degrees, 1)[:, None]
+    spreads = squares.sum(axis=1)
     spreads /= np.maximum(by_stratum @ spreads / (stratum_degrees + 1), _TOLERANCE)[strata]
     permuted, weighted = ((by_stratum @ (x[:, 0] ** 2 * factors)) @ pooled for factors in (1, spreads))
     variances = np.max([(scores**2).sum(axis=0), permuted, weighted], axis=0) * stratum_degrees.sum() / degrees

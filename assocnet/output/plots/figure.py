@@ -76,6 +76,7 @@ class Plot(Figure):
         """Replace the layout by invisible axes in points, from (0, 0), top left, to (`content_width`, `height`)."""
         self.set_layout_engine(None)
         axes = self.add_axes(self._content_bounds, xlim=(0, self.style.content_width), ylim=(self._content_height, 0))
+        axes.set(xticks=[], yticks=[])  # even invisible ticks would be created
         axes.set_axis_off()
         return axes
 

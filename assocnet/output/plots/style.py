@@ -15,7 +15,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from assocnet.config.figures import FigureOptions
-from assocnet.output.plots.font_cache import read_fonts_from_memory
+from assocnet.output.plots.font_cache import cache_fonts
 from assocnet.output.plots.fonts import DEFAULT_FONT, measure_line_height
 from assocnet.output.plots.wording import Wording
 
@@ -141,7 +141,7 @@ class FigureStyle:
         with (
             _SETTINGS_LOCK,
             matplotlib.style.context(["default", settings]),
-            read_fonts_from_memory(),
+            cache_fonts(),
             warnings.catch_warnings(),
         ):
             warnings.filterwarnings("ignore", "Glyph .* missing from")  # `draw_figure` gives one message instead

@@ -5,8 +5,18 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.path import Path
+from matplotlib.transforms import IdentityTransform, TransformedPath
 
 from assocnet.output.plots.style import FigureStyle
+
+# Text is not clipped, but `Axes.text` computes a clip box for each text that has no clip path.
+_UNUSED_CLIP_PATH = TransformedPath(Path.unit_rectangle(), IdentityTransform())
+
+
+def draw_text(axes: Axes, x: float, y: float, text: str, **properties: Any) -> None:
+    """Add `text` to a canvas. `properties` are those of `Axes.text`."""
+    axes.text(x, y, text, clip_path=_UNUSED_CLIP_PATH, **properties)
 
 
 class Label(NamedTuple):
@@ -20,7 +30,7 @@ class Label(NamedTuple):
 
     def draw_on_axes(self, axes: Axes, x: float, y: float, **properties: Any) -> None:
         """Draw the text, centred vertically on `y`."""
-        axes.text(x, y, self.text, size=self.font_size, weight=self.weight, va="center", **properties)
+        draw_text(axes, x, y, self.text, size=self.font_size, weight=self.weight, va="center", **properties)
 
 
 def create_label(
