@@ -1,5 +1,6 @@
 """The co-occurrence of one stimulus's reactions, and the chaining from its first answers to its second."""
 
+import functools
 from collections.abc import Callable
 from typing import Annotated, Any, override
 
@@ -156,6 +157,7 @@ def find_cooccurrences(
     if anonymous_count := len(responses.answers) - answer_count:
         context.remarks.append(f"Left out {format_count(anonymous_count, 'answer')} without a respondent id.")
 
+    @functools.cache  # for the table and for each figure
     def get_tree() -> pd.DataFrame:
         weights = compute_pair_weights(responses.answers, pairs, reaction_counts, weight)
         return _decode_pairs(compute_tree(pairs, weights), words)

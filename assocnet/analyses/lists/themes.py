@@ -1,5 +1,7 @@
 """Themes: groups of a stimulus's reactions that have a related meaning."""
 
+import functools
+from collections.abc import Callable
 from typing import Annotated, Any, override
 
 from assocnet.analyses import (
@@ -32,6 +34,7 @@ class ThemeMap(DescribedResult):
     """
 
     _displayed_table = "summary"
+    _get_summary: Callable[[], DataFrame]  # caches its table, which the findings and the figures share
 
     @table_property
     def summary(self) -> DataFrame:
@@ -42,7 +45,7 @@ class ThemeMap(DescribedResult):
         reactions, answers: The number of these in the theme
         stability: The mean stability of its answers
         """
-        return summarize_themes(self.details)
+        return self._get_summary()
 
     @override
     def _draw_figure(self, style: FigureStyle, *options: Any) -> Figure:
@@ -51,7 +54,7 @@ class ThemeMap(DescribedResult):
                 t"A figure holds the themes of {_MAX_PLOTTED_STIMULI} stimuli, not of {stimulus_count:,}. "
                 t"Name a {OptionRef('stimulus')}."
             )
-        return plot_themes(style, self.details, summarize_themes(self.details))
+        return plot_themes(style, self.details, self._get_summary())
 
 
 @register_analysis(
@@ -116,9 +119,12 @@ def find_themes(
     words = context.snapshot.words
     sources = find_theme_sources(context, table, text_model, seed)
     table = table.assign(stimulus=words[table["stimulus"]], reaction=words[table["reaction"]])
-    return ThemeMap(
+    get_summary = functools.cache(lambda: summarize_themes(table))
+    result = ThemeMap(
         table,
-        lambda: describe_themes(summarize_themes(table), sources),
+        lambda: describe_themes(get_summary(), sources),
         lambda: describe_theme_methods(table, sources),
         {"edited_stimuli": list(sources.edited_stimuli)},
     )
+    result._get_summary = get_summary
+    return result

@@ -1,18 +1,19 @@
 """The report's sections on the analyses that the settings file records. They replace equal standard sections."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from assocnet.analyses.context import AnalysisContext
 from assocnet.analyses.groups.compare import Comparison
 from assocnet.analyses.report.groups import omit_revealing_size
 from assocnet.analyses.report.runner import ReportRunner
 from assocnet.analyses.report.sections import create_figures, create_section, tabulate_result
 from assocnet.analyses.result import Result
-from assocnet.output.document_model import Block, Figure, Paragraph, Section, Table
+from assocnet.output.document_model import Article, Block, Figure, Paragraph, Section, Table
 
 
 class RecordedAnalysis(NamedTuple):
@@ -37,11 +38,22 @@ class OmittedAnalysis(NamedTuple):
 type RecordedAnalyses = Sequence[RecordedAnalysis | OmittedAnalysis]
 
 _analyses: ContextVar[RecordedAnalyses] = ContextVar("recorded_analyses", default=())
+_block_key: ContextVar[object] = ContextVar("block_key", default=None)
 
 
-def include_recorded_analyses(analyses: RecordedAnalyses) -> AbstractContextManager[object]:
+@contextmanager
+def include_recorded_analyses(analyses: RecordedAnalyses) -> Iterator[None]:
     """Add `analyses` to each report that this thread creates within the block."""
-    return _analyses.set(analyses)
+    with _analyses.set(analyses), _block_key.set(object()):
+        yield
+
+
+def get_article(context: AnalysisContext, create: Callable[[AnalysisContext], Article]) -> Article:
+    """Call `create`, but only once for the files of one report within a block of `include_recorded_analyses`."""
+    if (block_key := _block_key.get()) is None:
+        return create(context)
+    options = {name: value for name, value in vars(context.options).items() if name != "path"}
+    return context.get_cached(("article", block_key, repr(options)), lambda: create(context))
 
 
 def add_recorded_sections(runner: ReportRunner, sections: list[Section]) -> list[Section]:

@@ -14,6 +14,7 @@ from assocnet.config.options import Option
 from assocnet.core.errors import InputError
 from assocnet.core.files import check_output_path, write_atomically
 lazy from assocnet.analyses.report.outline import create_report
+lazy from assocnet.analyses.report.recorded import get_article
 lazy from assocnet.output.document_docx import write_docx
 lazy from assocnet.output.document_html import write_html
 
@@ -72,7 +73,7 @@ def write_report(
     if (suffix := path.suffix.lower()) in _UNSUPPORTED_SUFFIXES:
         raise InputError(f"A report is an .html or a .docx file, not {suffix}. Print either one to get a PDF.")
     check_output_path(path, force)
-    article = create_report(context)
+    article = get_article(context, create_report)
 
     def write_file() -> None:
         with write_atomically(path, force) as temporary_path:

@@ -8,14 +8,14 @@ import pandas as pd
 from assocnet.analytics.numerics.blas import limit_blas_threads
 from assocnet.analytics.themes.theme_forms import has_distinct_words, merge_plurals
 from assocnet.analytics.themes.theme_layout import compute_layout
-from assocnet.analytics.themes.theme_links import AnswerLists
-from assocnet.analytics.themes.theme_model import MIN_THEME_SIZE, ThemeModel
-from assocnet.analytics.themes.theme_partition import create_indicators
-from assocnet.analytics.themes.theme_stability import StabilityEstimator, has_theme_evidence
 from assocnet.analytics.themes.theme_valence import compute_polarities
 from assocnet.core.numbers.formatting import join_quoted
 from assocnet.core.progress import track_progress
 from assocnet.core.responses import Counts, Responses
+lazy from assocnet.analytics.themes.theme_links import AnswerLists
+lazy from assocnet.analytics.themes.theme_model import MIN_THEME_SIZE, ThemeModel
+lazy from assocnet.analytics.themes.theme_partition import create_indicators
+lazy from assocnet.analytics.themes.theme_stability import StabilityEstimator, has_theme_evidence
 
 type Encoder = Callable[[list[str]], np.ndarray]
 
