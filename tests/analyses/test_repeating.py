@@ -9,6 +9,7 @@ import sys
 import tomllib
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import openpyxl
@@ -19,6 +20,7 @@ import tomlkit
 import assocnet
 from assocnet.analyses.repeating import runner
 from assocnet.analyses.repeating.changes import describe_change
+from assocnet.analyses.report import outline, report
 from assocnet.pipeline import scheduler
 from tests.helpers import get_address, get_error_message, get_rows, run_cli, simulate_lists, write_file
 
@@ -410,3 +412,16 @@ def test_schedule_refreshes_outputs_after_a_failed_analysis(monkeypatch, caplog)
     assert "kraken" in Path("out/norms.csv").read_text("utf-8")
     write_settings({"command": "nroms", "output": "a.csv"})
     assert "Did you mean 'norms'?" in get_error_message("schedule", "@daily", "--run")
+
+
+def test_report_is_computed_once_for_all_of_its_files(monkeypatch):
+    create_report = mock.Mock(wraps=outline.create_report)
+    monkeypatch.setattr(report, "create_report", create_report)
+    write_file("data/answers.csv", simulate_answers().to_csv(index=False))
+    outputs = ["report.docx", "report.html"]
+    entries = [{"command": "report", "output": names, "by": "site"} for names in (outputs, "single.html")]
+    write_file(SETTINGS_FILE, SETTINGS + tomlkit.dumps({"analysis": entries}))
+    run_cli("run")
+    assert create_report.call_count == len(entries)
+    assert zipfile.is_zipfile("report.docx")
+    assert Path("report.html").read_text() == Path("single.html").read_text()

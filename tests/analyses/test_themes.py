@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,19 @@ def test_default_build_stores_the_themes_that_the_command_computes(network, monk
 def test_selection_is_computed_from_its_own_answers(network):
     with assocnet.build(ANSWERS.query("gender == 'male'"), "male.db") as expected:
         pd.testing.assert_frame_equal(network.where(gender="male").find_themes(), expected.find_themes())
+
+
+def test_each_stimulus_is_computed_once_in_any_order(monkeypatch):
+    answers = pd.concat([ANSWERS, ANSWERS.assign(stimulus="other", reaction="x" + ANSWERS["reaction"])])
+    with assocnet.build(answers, "two.db", only="load") as network:
+        expected = network.find_themes()
+    compute = mock.Mock(wraps=discovery._tabulate_stimulus)
+    monkeypatch.setattr(discovery, "_tabulate_stimulus", compute)
+    with assocnet.open("two.db") as network:
+        network.find_themes("topic")
+        pd.testing.assert_frame_equal(network.find_themes(), expected)
+        assert len(network.find_themes("other")) == (expected["stimulus"] == "other").sum()
+    assert compute.call_count == 2
 
 
 def test_first_answers_have_no_themes_but_are_assigned_those_of_whole_lists(network):

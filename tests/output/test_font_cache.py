@@ -37,3 +37,12 @@ def test_fonts_are_read_from_memory_only_within_the_block():
     assert stream.seekable()
     assert font_manager.get_font(path).fname == str(stream)
     assert set(vars(font_manager.fontManager)) == attribute_names
+
+
+def test_pdf_is_smaller_without_shaping_tables_and_keeps_its_character_maps(monkeypatch):
+    plot = draw_figure(draw_texts)
+    files = [plot.to_bytes("pdf")]
+    monkeypatch.setattr("assocnet.output.plots.figure.omit_shaping_tables", contextlib.nullcontext)
+    files.append(plot.to_bytes("pdf"))
+    assert len(files[0]) < len(files[1])
+    assert files[0].count(b"/ToUnicode") == files[1].count(b"/ToUnicode") > 0

@@ -3,6 +3,7 @@
 import io
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any, override
 
@@ -15,6 +16,7 @@ from matplotlib.ticker import FixedLocator, Formatter
 from assocnet.config.figures import FigureOptions
 from assocnet.core.errors import UnknownNameError
 from assocnet.core.files import write_atomically
+from assocnet.output.plots.font_cache import omit_shaping_tables
 from assocnet.output.plots.fonts import (
     DEFAULT_FONT,
     describe_missing_characters,
@@ -85,7 +87,7 @@ class Plot(Figure):
         file_format = options.get("format") or Path(fname if isinstance(fname, str | Path) else "").suffix[1:].lower()
         if file_format in _UNDATED_METADATA:
             options.setdefault("metadata", _UNDATED_METADATA[file_format])
-        with self.style.apply_settings():
+        with self.style.apply_settings(), omit_shaping_tables() if file_format == "pdf" else nullcontext():
             super().savefig(fname, **options)
 
     def to_bytes(self, file_format: str, **options: Any) -> bytes:

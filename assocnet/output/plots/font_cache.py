@@ -1,4 +1,4 @@
-"""Font files in memory, and cached font lookups.
+"""Font files in memory, cached font lookups, and smaller embedded fonts.
 
 FreeType seeks in its font file about ten times for each glyph that it measures or draws. Matplotlib gives it a
 buffered file, which refills its whole buffer after most seeks, so text takes several times as long as from memory.
@@ -8,17 +8,21 @@ import copy
 import functools
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, override
 
+import matplotlib
 from matplotlib import font_manager
 from matplotlib.font_manager import FontManager, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
+lazy from fontTools.subset import Options
 
 _CACHE_SIZE = 64
-_open_font_files = font_manager._get_font  # type: ignore[attr-defined]
-_find_font_paths = FontManager._find_fonts_by_props  # type: ignore[attr-defined]
+_MATPLOTLIB_VERSION = (3, 11)  # whose private functions are replaced; any other version draws without the caches
+_open_font_files: Any = getattr(font_manager, "_get_font", None)
+_find_font_paths: Any = getattr(FontManager, "_find_fonts_by_props", None)
+_SHAPING_TABLES = ["BASE", "GDEF", "GPOS", "GSUB", "MATH"]
 
 
 class _FontStream(io.BytesIO):
@@ -47,6 +51,9 @@ def _open_font_streams(faces: tuple[tuple[str, int], ...], **options: Any) -> FT
 @contextmanager
 def cache_fonts() -> Iterator[None]:
     """Replace Matplotlib's font loader and lookup. Neither its settings nor its font list may change in the block."""
+    if matplotlib.__version_info__[:2] != _MATPLOTLIB_VERSION:
+        yield
+        return
     paths_by_font: dict[FontProperties, list[str]] = {}
 
     def find_font_paths(font: FontProperties, *values: Any, **keywords: Any) -> list[str]:
@@ -61,6 +68,11 @@ def cache_fonts() -> Iterator[None]:
         _replace_attribute(fontManager, "_find_fonts_by_props", find_font_paths),
     ):
         yield
+
+
+def omit_shaping_tables() -> AbstractContextManager[None]:
+    """Embed fonts without the tables that take longest to subset. A PDF's glyphs are already chosen and positioned."""
+    return _replace_attribute(Options, "_drop_tables_default", Options().drop_tables + _SHAPING_TABLES)
 
 
 @contextmanager
