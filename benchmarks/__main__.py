@@ -1,8 +1,8 @@
 """python -m benchmarks [NAME…] [--seed N]
 
 `entry_points` takes a size and an engine: entry_points:study, entry_points:study:neo4j. Other benchmarks with
-an option: release:tenfold, loading:embedded, loading:neo4j, nearest:thesaurus,
-collecting:speed, collecting:failures.
+an option: release:demo, release:survey, release:datasets, release:types, release:study, release:tenfold,
+loading:embedded, loading:neo4j, nearest:thesaurus, collecting:speed, collecting:failures.
 """
 
 import argparse

@@ -1,13 +1,15 @@
 """Time every command, method, named query and page that reads a graph, on both engines and at six sizes.
 
-The commands that need no graph are timed once, with the demo. Each command runs in a subprocess.
+The commands that take no graph as an argument are timed once, with the demo. Each command runs in a subprocess.
 A method is timed on a newly opened network, in a process that has already imported its dependencies.
 """
 
+import asyncio
 import json
 import logging
 import os
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -15,9 +17,8 @@ import assocnet
 from assocnet import simulated
 from assocnet.queries.catalogue import load_catalogue
 from assocnet.web.explorer import create_explorer
-from benchmarks import study
-from benchmarks.harness import DATA, measure_process, start_server, time_call
-from tests.helpers import POLITICS
+from benchmarks import collecting, study
+from benchmarks.harness import DATA, get_politics_arguments, measure_process, start_server, time_call
 
 REAL_SIZES = ["survey", "usf", "eat"]
 SIZES = ["demo", "survey", "usf", "eat", "study", "tenfold"]
@@ -36,6 +37,10 @@ GRAPH_COMMANDS = {
     "reactions --top 20": lambda net, word, other: net.reactions(20),
     "misspellings": lambda net, word, other: net.misspellings(),
     "export out.csv --force": lambda net, word, other: net.export("out.csv", force=True),
+    "dictionary out.docx --force": lambda net, word, other: net.export_dictionary("out.docx", force=True),
+    "dictionary out.html --reverse --force": lambda net, word, other: net.export_dictionary(
+        "out.html", reverse=True, force=True
+    ),
     "network --undirected": lambda net, word, other: net.network(undirected=True),
     "communities": lambda net, word, other: net.communities(),
     "powerlaw": lambda net, word, other: net.power_law(),
@@ -52,6 +57,7 @@ GRAPH_COMMANDS = {
     "select drm --top 5 --length 3": lambda net, word, other: net.select_drm_lists(top=5, length=3),
     "select pairs --count 10 --tolerance 0.2": lambda net, word, other: net.select_pairs(10, tolerance=0.2),
     "select mediated --count 5": lambda net, word, other: net.select_mediated_pairs(count=5),
+    "plan {word} --difference 0.1": lambda net, word, other: net.plan_sample_size(word, difference=0.1),
     "report --force": lambda net, word, other: net.report(force=True),
 }
 ATTRIBUTE_COMMANDS = {
@@ -59,6 +65,7 @@ ATTRIBUTE_COMMANDS = {
     "compare --by gender": lambda net, word, other: net.comparison("gender").verdict,
     "compare --by age": lambda net, word, other: net.comparison("age").verdict,
     "compare --by gender --adjust age": lambda net, word, other: net.comparison("gender", adjust="age").verdict,
+    "network --by gender --permutations 99": lambda net, word, other: net.compare_networks("gender", permutations=99),
     "evaluate --by gender": lambda net, word, other: net.predict("gender"),
     "neighbours {word} --by gender": lambda net, word, other: net.neighbours(word, by="gender"),
     "profile --by gender --most 1000": lambda net, word, other: net.profile("gender", most=1000).table,
@@ -71,6 +78,13 @@ SURVEY_COMMANDS = {
     "zones {word}": lambda net, word, other: net.classify_zones(word),
     "cooccurrence {word} --tree": lambda net, word, other: net.count_cooccurrences(word, tree=True),
     "cooccurrence {word} --ordered": lambda net, word, other: net.count_cooccurrences(word, ordered=True),
+    "salience {word}": lambda net, word, other: net.compute_salience(word),
+    "salience --by party": lambda net, word, other: net.compute_salience(by="party"),
+    "respondents": lambda net, word, other: net.score_respondents(),
+    "frame {word}": lambda net, word, other: net.get_semantic_frame(word),
+    "network --stimulus {word} --by party --permutations 99": lambda net, word, other: net.compare_networks(
+        "party", stimulus=word, permutations=99
+    ),
     "properties valence --by party": lambda net, word, other: net.summarize_property("valence", by="party"),
     "compare --by party": lambda net, word, other: net.comparison("party").verdict,
     "compare --by party --themes": lambda net, word, other: net.comparison("party", themes=True).verdict,
@@ -88,10 +102,21 @@ WRITING_COMMANDS = {
         "pairs.csv", "outside", force=True
     )
 }
+COLLECTED_PARTICIPANT_COUNT = 50
+COLLECTED_ANSWER_COUNT = 1_000
+# In order of execution. Those that follow `init` use its settings file.
 STANDALONE_COMMANDS = [
     "--help",
-    "init answers.csv --config new.toml",
+    "init answers.csv",
     "inspect answers.csv",
+    "plan --effect-size 0.5",
+    "build",
+    "norms doctor --record results/doctor.csv",
+    "run",
+    "run --check",
+    "collect status --config collection/assocnet.toml",
+    "collect lists --count 1000 --config collection/assocnet.toml",
+    "collect export collected.csv --config collection/assocnet.toml",
     "bleach --file text.txt",
     "siblings --corpus text.txt --groups",
     "thesaurus out.parquet --vectors out.bin",
@@ -110,14 +135,10 @@ def measure_command(command_line, *arguments):
 def prepare_inputs(size, seed):
     """Return the build's arguments for `size`, writing the input first if the study is simulated."""
     if size == "survey":
-        options = [f"--wide={item}" for item in POLITICS["wide"]]
-        options += [f"--attribute={name}={column}" for name, column in POLITICS["attribute"].items()]
-        options += [f"--word-table={DATA / 'valence/*.csv*'}", "--word-property=valence=V.Mean.Sum"]
-        return [DATA / "politics-survey/*.csv*", *options]
+        return get_politics_arguments()
     if size in REAL_SIZES:
         return sorted((DATA / size).iterdir())
-    shapes = {"study": (5000, 100, 1213), "tenfold": (50_000, 100, 12_000)}
-    answers = simulated.simulate(seed=seed) if size == "demo" else study.simulate(*shapes[size], seed)
+    answers = simulated.simulate(seed=seed) if size == "demo" else study.simulate(*study.SHAPES[size], seed)
     answers.to_csv("answers.csv", index=False)
     return ["answers.csv"]
 
@@ -213,7 +234,14 @@ def time_build(label, db, paths):
     print(f"{label} | build | command {duration:.1f} s, {peak_gigabytes:.2f} GB | {stages}", flush=True)
 
 
-def time_standalone_commands():
+async def collect_answers(seed):
+    """Fill the store in `collection/` through a real server."""
+    async with collecting.run_load(Path("collection"), seed, COLLECTED_PARTICIPANT_COUNT, (0, 0)) as (_, load):
+        await load.wait_for_answers(COLLECTED_ANSWER_COUNT)
+
+
+def time_standalone_commands(seed):
+    asyncio.run(collect_answers(seed))
     for command_line in STANDALONE_COMMANDS:
         duration, peak_gigabytes, _ = measure_command(command_line)
         print(f"no graph | {command_line[:40]} | command {duration:.2f} s, {peak_gigabytes:.2f} GB", flush=True)
@@ -243,7 +271,7 @@ def run_benchmark(working_directory, seed, size=None, engine=None, part=None):
                 else:
                     time_entry_points(label, db, rng, quick_only)
             if size_name == "demo" and not quick_only:
-                time_standalone_commands()
+                time_standalone_commands(seed)
     finally:
         os.chdir(working_directory.parent)
         if server:

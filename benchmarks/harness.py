@@ -11,8 +11,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import assocnet
+lazy from tests.helpers import POLITICS
 
-DATA = Path(os.environ.get("ASSOCNET_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
+DATA = Path(os.environ.get("ASSOCNET_DATA") or Path(__file__).resolve().parents[2] / "shared/data").resolve()
+
+
+def get_politics_arguments():
+    """Return the arguments of `build` for the politics survey, with the words' valence."""
+    options = [f"--wide={item}" for item in POLITICS["wide"]]
+    options += [f"--attribute={name}={column}" for name, column in POLITICS["attribute"].items()]
+    options += [f"--word-table={DATA / 'valence/*.csv*'}", "--word-property=valence=V.Mean.Sum"]
+    return [DATA / "politics-survey/*.csv*", *options]
 
 
 def time_call(function, clock=time.perf_counter):
@@ -46,7 +55,6 @@ class ProcessResult(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_gigabytes: float
-    is_timed_out: bool
     lines: list[str]
 
 
@@ -54,27 +62,31 @@ class ProcessResult(NamedTuple):
 _MEASURE_SCRIPT = """
 import json, resource, subprocess, sys, time
 start_time = time.perf_counter()
-try:
-    status = subprocess.call(sys.argv[2:], timeout=json.loads(sys.argv[1]))
-except subprocess.TimeoutExpired:
-    status = None
+status = subprocess.call(sys.argv[1:])
 seconds = time.perf_counter() - start_time
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print("\\nmeasurements:", json.dumps([seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9, status is None]))
+print("\\nmeasurements:", json.dumps([seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9]))
 sys.exit(status)
 """
 
 
-def measure_command(*arguments, timeout=None):
-    """Run a command, and kill it after `timeout` seconds. Raise RuntimeError if it fails."""
-    command = [sys.executable, "-c", _MEASURE_SCRIPT, json.dumps(timeout), *map(str, arguments)]
-    process = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+def measure_command(*arguments, directory=None, environment=None):
+    """Run a command in `directory`, and measure it. Raise RuntimeError if it fails."""
+    command = [sys.executable, "-c", _MEASURE_SCRIPT, *map(str, arguments)]
+    process = subprocess.run(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+        cwd=directory,
+        env=environment,
+    )
     if process.returncode:
         raise RuntimeError(process.stdout)
     output, _, measurements = process.stdout.rpartition("\nmeasurements:")
-    first_line = measurements.splitlines()[0]  # the subprocess of a killed command may print more
-    return ProcessResult(*json.loads(first_line), output.splitlines())
+    return ProcessResult(*json.loads(measurements.splitlines()[0]), output.splitlines())
 
 
 def measure_process(*arguments):

@@ -1,76 +1,140 @@
-"""Whole commands, compared with version 0.1.0: `release` at study size, or `release:tenfold`.
+"""Whole commands, compared with version 0.2.0: `release`, or one part of `PARTS`, such as `release:survey`.
 
-`ASSOCNET_RELEASE` is the `assocnet` executable of an installed 0.1.0, or a checkout of it. A checkout runs on this
-interpreter and its libraries. Without the variable, the release commit is extracted from this repository. Every
-command is timed once, in a new process that may use all cores; both versions compile their kernels beforehand.
+`release:tenfold:report` times only the part's commands whose names start with `report`.
+
+`ASSOCNET_RELEASE` is a checkout of 0.2.0, which runs on this interpreter and its libraries. Without the variable, the
+release commit is extracted from this repository. Both versions read graphs that 0.2.0 built. `ASSOCNET_GRAPHS` is a
+directory that keeps those graphs between runs.
+
+Every command runs in a new process that may use all cores. Except in `demo`, a run that compiled a kernel is repeated.
 """
 
+import compileall
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 import assocnet
-from benchmarks.harness import DATA, measure_command
-from benchmarks.study import simulate
+from benchmarks.harness import DATA, get_politics_arguments, measure_command
+from benchmarks.study import SHAPES, simulate
 
-RELEASE_COMMIT = "4b9becc"
+CURRENT = "assocnet"
+RELEASE = "0.2.0"
+RELEASE_COMMIT = "515eed7"
 REPOSITORY = Path(__file__).resolve().parents[1]
-SHAPES = {"study": (5000, 100, 1213), "tenfold": (50_000, 100, 12_000)}
-# This version uses its 8-bit kernels only for several thousand words.
-WARM_UP_SHAPES = {"assocnet": (2500, 100, 900), "0.1.0": (300, 40, 60)}
-BUILD_TIMEOUT_SECONDS = 1800
-COMMAND_TIMEOUT_SECONDS = 90
+REPEAT_COUNT = 3  # of `status` and `run`, whose minima are compared
+
+# Prints the seconds until the page has arrived, and until its images have. Version 0.2.0 embeds them in the page.
+STIMULUS_SCREEN_SCRIPT = r"""
+import html, json, re, sys, time, urllib.parse
+import assocnet
+from assocnet.web.explorer import create_explorer
+
+with assocnet.open(sys.argv[1]) as network:
+    client = create_explorer(network._manager).test_client()
+    url = "/stimulus?word=welfare"
+    start_time = time.perf_counter()
+    page = client.get(url)
+    page_seconds = time.perf_counter() - start_time
+    sources = re.findall(r'<img[^>]* src="([^"]+)"', page.text)
+    assert page.status_code == 200 and sources, page.text
+    for source in sources:
+        if not source.startswith("data:"):
+            assert client.get(urllib.parse.urljoin(url, html.unescape(source))).status_code == 200, source
+    print(json.dumps({"page": page_seconds, "page and figures": time.perf_counter() - start_time}))
+"""
 
 
-def get_checkout_command(checkout):
-    """Return the command that runs the package in the directory `checkout`, and not the installed one."""
-    script = (
-        "import sys; sys.path.insert(0, sys.argv.pop(1)); from assocnet.cli import main; main(prog_name='assocnet')"
-    )
-    return [sys.executable, "-c", script, checkout]
+class Comparison:
+    """Runs commands in both versions. Each version has its own current directory, for its outputs."""
+
+    def __init__(self, working_directory, seed, name_prefix):
+        self.working_directory = working_directory
+        self.seed = seed
+        self.name_prefix = name_prefix
+        self.checkouts = {CURRENT: REPOSITORY, RELEASE: get_release_checkout(working_directory)}
+        for version, checkout in self.checkouts.items():
+            (working_directory / version).mkdir()
+            compileall.compile_dir(checkout / "assocnet", quiet=1)  # as pip does
+
+    def run_python(self, version, *arguments, **variables):
+        """Measure one Python process, with the additional environment `variables`."""
+        variables |= {"PYTHONPATH": self.checkouts[version], "NUMBA_DEBUG_CACHE": 1}
+        environment = os.environ | {name: str(value) for name, value in variables.items()}
+        directory = self.working_directory / version
+        return measure_command(sys.executable, "-P", *arguments, directory=directory, environment=environment)
+
+    def run_command(self, version, *arguments, **variables):
+        return self.run_python(version, "-m", "assocnet", *arguments, **variables)
+
+    def compare_runs(self, name, run_version, is_compilation_timed=False):
+        """Print the measurements of `run_version` for both versions, and return them by version, if selected."""
+        if not name.startswith(self.name_prefix):
+            return {}
+        results = {}
+        for version in self.checkouts:
+            result = run_version(version)
+            if not is_compilation_timed and any(line.startswith("[cache] data saved") for line in result.lines):
+                result = run_version(version)
+            results[version] = result
+            usage = f"{result.cpu_seconds:.1f} s of CPU, {result.peak_gigabytes:.2f} GB"
+            print(f"{name}, {version}: {result.seconds:.1f} s, {usage}", flush=True)
+        current, release = results.values()
+        memory_ratio = current.peak_gigabytes / release.peak_gigabytes
+        print(f"{name}: {release.seconds / current.seconds:.2f} times as fast, {memory_ratio:.2f} of the memory")
+        return results
+
+    def compare_commands(self, graph_path, *command_lines):
+        for line in command_lines:
+            arguments = [*line.split(), "--db", graph_path]
+            self.compare_runs(line, lambda version, arguments=arguments: self.run_command(version, *arguments))
+
+    def get_graph(self, name, list_build_arguments):
+        """Return the path of the graph `name`, which 0.2.0 builds if it does not exist."""
+        directory = Path(os.environ.get("ASSOCNET_GRAPHS") or self.working_directory).resolve()
+        directory.mkdir(parents=True, exist_ok=True)
+        path = directory / f"{name}.db"
+        if not path.exists():
+            self.run_command(RELEASE, "build", *list_build_arguments(), "--db", path)
+        return path
+
+    def write_study(self, size):
+        path = self.working_directory / f"{size}.csv"
+        simulate(*SHAPES[size], self.seed).to_csv(path, index=False)
+        return path
 
 
-def get_release_command(working_directory):
-    """Return the command that runs 0.1.0."""
+def get_release_checkout(working_directory):
     if location := os.environ.get("ASSOCNET_RELEASE"):
-        path = Path(location).resolve(strict=True)
-        return get_checkout_command(path) if path.is_dir() else [path]
+        return Path(location).resolve(strict=True)
     archive = subprocess.check_output(["git", "-C", REPOSITORY, "archive", RELEASE_COMMIT, "assocnet"])
     with tarfile.open(fileobj=io.BytesIO(archive)) as file:
         file.extractall(working_directory / "release")
-    return get_checkout_command(working_directory / "release")
+    return working_directory / "release"
 
 
-def write_study(path, shape, seed):
-    """Write a simulated study, and return the arguments of each timed command by name."""
-    study = simulate(*shape, seed)
-    study.to_csv(path, index=False)
-    return {
-        "build": ["build", path],
-        "compare --by gender": ["compare", "--by", "gender"],
-        "network --undirected": ["network", "--undirected"],
-        "neighbours WORD --by gender": ["neighbours", study["stimulus"].iloc[0], "--by", "gender"],
-    }
+def parse_json_line(result):
+    return json.loads(next(line for line in result.lines if line.startswith("{")))
 
 
-def warm_up(command, shape, directory):
-    """Compile the kernels. `neighbours` uses those of `build`."""
-    directory.mkdir()
-    build, compare, network, _ = write_study(directory / "study.csv", shape, 0).values()
-    for arguments in ([*build, "--stability-resamples", 0], compare, network):
-        measure_command(*command, *arguments, "--db", directory / "study.db")
+def find_stimulus(graph_path):
+    """Return the stimulus with the most answers."""
+    with assocnet.open(graph_path) as network:
+        cypher = "MATCH (w:Word) WHERE w.is_stimulus RETURN w.text AS word ORDER BY w.answers DESC, w.text LIMIT 1"
+        return network.query(cypher)["word"].item()
 
 
 def check_graphs(paths):
-    """Check that both versions stored the same pairs and PageRanks. Their embeddings differ by design."""
+    """Check that both versions stored the same pairs and PageRanks."""
     pairs = []
     pageranks = []
     for path in paths:
@@ -81,57 +145,108 @@ def check_graphs(paths):
     np.testing.assert_allclose(*pageranks, rtol=1e-3)
 
 
-def compare_command(name, arguments, versions, database_paths, timeout):
-    """Print the measurements of one command in both versions, and return their results by version."""
-    results = {}
-    for version, command in versions.items():
-        result = results[version] = measure_command(
-            *command, *arguments, "--db", database_paths[version], timeout=timeout
-        )
-        outcome = "timed out after " if result.is_timed_out else ""
-        print(
-            f"{name}, {version}: {outcome}{result.seconds:.1f} s, {result.cpu_seconds:.1f} s of CPU, "
-            f"{result.peak_gigabytes:.2f} GB",
-            flush=True,
-        )
-        if name == "build" and not result.is_timed_out:
-            print(f"  stages: {json.loads(next(line for line in result.lines if line.startswith('{')))['stages']}")
-    bound = "at least " if results["0.1.0"].is_timed_out else ""
-    print(f"{name}: {bound}{results['0.1.0'].seconds / results['assocnet'].seconds:.2f} times as fast", flush=True)
-    return results
+def compare_demo(comparison):
+    """Time the first `demo`, with empty caches of Numba and assocnet. Matplotlib's list of fonts is not reset."""
+
+    def run_demo(version):
+        directory = Path(tempfile.mkdtemp(dir=comparison.working_directory))
+        caches = {"NUMBA_CACHE_DIR": directory / "kernels", "ASSOCNET_CACHE": directory / "cache"}
+        return comparison.run_command(version, "demo", "--db", directory / "demo.db", **caches)
+
+    comparison.run_python(CURRENT, "-c", "import matplotlib.font_manager")
+    comparison.compare_runs("first demo", run_demo, is_compilation_timed=True)
 
 
-def compare_types(working_directory, versions):
+def compare_survey(comparison):
+    path = comparison.get_graph("politics", get_politics_arguments)
+    command_lines = ["report report.html --force", "themes --plot themes.png --force", "compare --by party --themes"]
+    comparison.compare_commands(path, *command_lines)
+    if results := comparison.compare_runs(
+        "screen's process", lambda version: comparison.run_python(version, "-c", STIMULUS_SCREEN_SCRIPT, path)
+    ):
+        current, release = map(parse_json_line, results.values())
+        for name, seconds in current.items():
+            ratio = release[name] / seconds
+            print(f"Stimulus screen, {name}: {seconds:.2f} s, {RELEASE} {release[name]:.2f} s ({ratio:.2f}×)")
+    if "run".startswith(comparison.name_prefix):
+        time_unchanged_run(comparison)
+
+
+def time_unchanged_run(comparison):
+    """Compare a second `run` with `status`, in this version only: 0.2.0 has no `run`."""
+    comparison.run_command(CURRENT, "init", *get_politics_arguments())
+    with (comparison.working_directory / CURRENT / "assocnet.toml").open("a") as file:
+        file.write('\n[[analysis]]\ncommand = "themes"\noutput = ["results/themes.csv", "results/themes.png"]\n')
+        file.write('\n[[analysis]]\ncommand = "compare"\nby = "party"\noutput = "results/party.csv"\n')
+    comparison.run_command(CURRENT, "run")
+    durations = [
+        [comparison.run_command(CURRENT, command).seconds for command in ("run", "status")] for _ in range(REPEAT_COUNT)
+    ]
+    run_seconds, status_seconds = np.min(durations, axis=0)
+    print(f"second run: {run_seconds:.2f} s, status {status_seconds:.2f} s ({run_seconds / status_seconds:.2f}×)")
+
+
+def compare_datasets(comparison):
+    path = comparison.get_graph("usfeat", lambda: [f"--dataset={name}={DATA / name}/*" for name in ("usf", "eat")])
+    comparison.compare_commands(path, "compare --by dataset")
+
+
+def compare_study(comparison):
+    """Time the build in both versions, and then the commands on the graph of 0.2.0."""
+    study_path = comparison.write_study("study")
+    paths = {version: comparison.working_directory / version / "study.db" for version in comparison.checkouts}
+    if results := comparison.compare_runs(
+        "build", lambda version: comparison.run_command(version, "build", study_path, "--force", "--db", paths[version])
+    ):
+        for version, result in results.items():
+            print(f"stages, {version}: {parse_json_line(result)['stages']}")
+        check_graphs(paths.values())
+    path = paths[RELEASE] if results else comparison.get_graph("study", lambda: [study_path])
+    neighbours = f"neighbours {find_stimulus(path)} --by gender"
+    comparison.compare_commands(path, "compare --by gender", "network --undirected", neighbours)
+
+
+def compare_tenfold(comparison):
+    path = comparison.get_graph("tenfold", lambda: [comparison.write_study("tenfold")])
+    neighbours = f"neighbours {find_stimulus(path)} --by gender"
+    comparison.compare_commands(path, neighbours, "evaluate --by gender", "report report.html --force")
+
+
+def compare_types(comparison):
     """Time `types` on USF with the English WordNet: with an empty cache directory, then with the cached wordnet."""
-    database_paths = {version: working_directory / f"usf-{version}.db" for version in versions}
-    for version, command in versions.items():
-        sources = sorted((DATA / "usf").iterdir())
-        measure_command(*command, "build", *sources, "--only", "load", "--db", database_paths[version])
-    arguments = ["types", "--thesaurus", DATA / "thesauri/oewn.xml.gz", "--format", "csv"]
-    for name in ("types, first call", "types, second call"):
-        results = compare_command(name, arguments, versions, database_paths, COMMAND_TIMEOUT_SECONDS)
-        shares = [
-            float(line.split(",")[2])
-            for result in results.values()
-            for line in result.lines
-            if ",any_relation," in line
-        ]
-        assert len(shares) == len(versions), f"Expected one any_relation row from each version, not {shares}."
-        np.testing.assert_allclose(*shares, rtol=1e-3)
+    path = comparison.get_graph("usf-pairs", lambda: [DATA / "usf/*", "--only", "load"])
+    arguments = ["types", "--thesaurus", DATA / "thesauri/oewn.xml.gz", "--format", "csv", "--db", path]
+
+    def run_types(version, is_first_call=False):
+        cache_directory = comparison.working_directory / version / "cache"
+        if is_first_call:
+            shutil.rmtree(cache_directory, ignore_errors=True)
+        return comparison.run_command(version, *arguments, ASSOCNET_CACHE=cache_directory)
+
+    for results in (
+        comparison.compare_runs("types, first call", lambda version: run_types(version, is_first_call=True)),
+        comparison.compare_runs("types, second call", run_types),
+    ):
+        lines = [line for result in results.values() for line in result.lines if ",any_relation," in line]
+        assert len(lines) == len(results), f"Expected one any_relation row from each version, not {lines}."
+        shares = [float(line.split(",")[2]) for line in lines]
+        np.testing.assert_allclose(shares, shares[::-1], rtol=1e-3)
 
 
-def run_benchmark(working_directory, seed, size="study"):
+PARTS = {
+    "demo": compare_demo,
+    "survey": compare_survey,
+    "datasets": compare_datasets,
+    "types": compare_types,
+    "study": compare_study,
+    "tenfold": compare_tenfold,
+}
+REAL_DATA_PARTS = {"survey", "datasets", "types"}
+
+
+def run_benchmark(working_directory, seed, part=None, name_prefix=""):
     """Print each command's wall time, CPU time and peak memory in both versions."""
-    versions = {"assocnet": get_checkout_command(REPOSITORY), "0.1.0": get_release_command(working_directory)}
-    for version, command in versions.items():
-        warm_up(command, WARM_UP_SHAPES[version], working_directory / version)
-    database_paths = {version: working_directory / f"{version}.db" for version in versions}
-    for name, arguments in write_study(working_directory / "study.csv", SHAPES[size], seed).items():
-        if size == "tenfold" and name.startswith("neighbours"):
-            continue
-        timeout = BUILD_TIMEOUT_SECONDS if name == "build" else COMMAND_TIMEOUT_SECONDS
-        compare_command(name, arguments, versions, database_paths, timeout)
-    check_graphs(database_paths.values())
-    if size == "study" and DATA.is_dir():
-        with mock.patch.dict(os.environ, ASSOCNET_CACHE=str(working_directory / "cache")):
-            compare_types(working_directory, versions)
+    comparison = Comparison(working_directory, seed, name_prefix)
+    for name in [part] if part else [name for name in PARTS if DATA.is_dir() or name not in REAL_DATA_PARTS]:
+        print(f"== {name}", flush=True)
+        PARTS[name](comparison)

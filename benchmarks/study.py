@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+SHAPES = {"study": (5000, 100, 1213), "tenfold": (50_000, 100, 12_000)}  # the first arguments of `simulate`
+
 
 def create_pseudowords(numbers):
     """Return a distinct pseudo-word for each number, with one syllable per base-70 digit."""

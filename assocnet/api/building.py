@@ -14,6 +14,7 @@ lazy from assocnet.analyses.loading.inspection import inspect_inputs
 lazy from assocnet.api.repeating import check_entries
 lazy from assocnet.config.settings_file import load_project, write_settings_file
 lazy from assocnet.core.tables import DataFrame, Inputs
+lazy from assocnet.pipeline import precompile_kernels
 lazy from assocnet.pipeline.project import build_demo, build_project
 lazy from assocnet.pipeline.scheduler import schedule_builds
 lazy from assocnet.pipeline.withdrawals import WithdrawalOverrides
@@ -99,6 +100,7 @@ def demo(db: Database = None, *, force: Annotated[bool, Option("Replace a graph 
     InputError
         If the database holds a graph of other data, and `force` is false.
     """
+    precompile_kernels()
     return open(build_demo(db, force))
 
 

@@ -17,7 +17,7 @@ from scipy import special
 
 from assocnet.analytics.comparison.design import Design
 from assocnet.analytics.numerics.codes import cross_tabulate
-from assocnet.analytics.numerics.kernels import compile_inline, compile_kernel, fill_vector
+from assocnet.analytics.numerics.kernels import compile_inline, compile_kernel, compile_subroutine, fill_vector
 from assocnet.analytics.numerics.threads import THREAD_COUNT, map_in_threads
 
 _MIN_BALANCED_SHARE = 0.15  # of a stimulus's answers, for its smallest group
@@ -187,7 +187,7 @@ def _count_matches(labels: np.ndarray, trials: np.ndarray, group: int, scratch: 
             counts[lane] += byte_counts[lane]
 
 
-@compile_kernel
+@compile_subroutine
 def _add_group_terms(
     labels: np.ndarray,
     trials: np.ndarray,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast, override
 
 import numba
@@ -10,11 +11,14 @@ from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 from scipy import sparse
 
+from assocnet.analytics.numerics.compiler_process import wait_for_module
+from assocnet.analytics.numerics.linking import SubroutineCompiler
 from assocnet.core import version
 
 Adjacency = tuple[np.ndarray, np.ndarray]  # `indptr` and `indices` of a compressed sparse matrix
 
 _CACHE_LINE_BYTES = 64
+_register_subroutine = partial(register_jitable, error_model="numpy", pipeline_class=SubroutineCompiler)
 
 
 class _VersionedCache(FunctionCache):
@@ -26,6 +30,15 @@ class _VersionedCache(FunctionCache):
     @override
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
         return (*super()._index_key(sig, codegen), version.__version__)
+
+    @override
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        wait_for_module(self._py_func.__module__)
+        return super().load_overload(sig, target_context)
+
+    def is_empty(self) -> bool:
+        """Return whether no signature is cached for this source file and this version of the package."""
+        return all(key[-1] != version.__version__ for key in self._cache_file._load_index())
 
 
 def compile_kernel[F: Callable[..., Any]](function: F) -> F:
@@ -39,12 +52,23 @@ def compile_kernel[F: Callable[..., Any]](function: F) -> F:
     return cast(F, kernel)
 
 
+def has_empty_cache(kernel: Any) -> bool:
+    """Return whether `kernel` has a writable cache, and no machine code in it."""
+    cache = getattr(kernel, "_cache", None)
+    return isinstance(cache, _VersionedCache) and cache.is_empty()
+
+
 def compile_inline[F: Callable[..., Any]](function: F) -> F:
     """Let kernels call `function`, and inline it there. A call from Python runs it uncompiled.
 
     This compiles faster than a kernel, and the call does not count references to its array arguments.
     """
-    return cast(F, register_jitable(error_model="numpy", forceinline=True)(function))
+    return cast(F, _register_subroutine(forceinline=True)(function))
+
+
+def compile_subroutine[F: Callable[..., Any]](function: F) -> F:
+    """Like `compile_inline`, but a kernel with several calls of a long `function` compiles only one copy."""
+    return cast(F, _register_subroutine()(function))
 
 
 @compile_inline
