@@ -1,6 +1,6 @@
 """Compile the kernels of the demo on a second core, by calling them with tiny inputs in a child process.
 
-The parent meanwhile imports its libraries, reads the study, and compiles the kernels that it needs first.
+The parent meanwhile imports its libraries, reads the study, and compiles the other kernels.
 """
 
 import functools
@@ -16,8 +16,6 @@ from assocnet.analytics.numerics.threads import THREAD_COUNT
 from assocnet.analytics.powerlaw.zeta import fit_samples
 lazy from assocnet.analytics.comparison.design import Design
 lazy from assocnet.analytics.comparison.divergence import Divergence
-lazy from assocnet.analytics.numerics.nearest import nearest_neighbours
-lazy from assocnet.analytics.numerics.products import Multiplier, transform_columns
 lazy from assocnet.analytics.siblings.average_linkage import compute_average_linkage
 lazy from assocnet.analytics.siblings.contexts import Contexts
 
@@ -47,15 +45,6 @@ def _compile_average_linkage() -> None:
     compute_average_linkage(Contexts(words, np.ones(2), counts, counts, words))
 
 
-def _compile_products() -> None:
-    columns = np.ones((2, 2), np.float32)
-    transform_columns(Multiplier(sparse.csr_array(columns)).multiply_block, columns, columns)
-
-
-def _compile_nearest_neighbours() -> None:
-    nearest_neighbours(np.eye(2))
-
-
 def _compile_divergence() -> None:
     codes = np.arange(2)
     zeros = np.zeros_like(codes)
@@ -64,11 +53,9 @@ def _compile_divergence() -> None:
     statistic.score_permutations(np.arange(1), np.zeros((2, 2), np.float32))
 
 
-# In the order in which the demo uses them.
+# In the order in which the demo uses them. With these, the child finishes at about the time the parent needs the last.
 COMPILERS = {
     "assocnet.analytics.powerlaw.zeta": _compile_power_law,
     "assocnet.analytics.siblings.average_linkage": _compile_average_linkage,
-    "assocnet.analytics.numerics.products": _compile_products,
-    "assocnet.analytics.numerics.nearest": _compile_nearest_neighbours,
     "assocnet.analytics.comparison.divergence": _compile_divergence,
 }

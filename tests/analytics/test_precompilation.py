@@ -53,7 +53,7 @@ def test_the_first_demo_compiles_no_kernel_of_the_modules_that_the_child_compile
         "with event.install_recorder('numba:compile') as recorder: main(['demo'], standalone_mode=False)\n"
         "print(*{item.data['dispatcher'].py_func.__module__ for _, item in recorder.buffer})"
     )
-    environment = os.environ | {"NUMBA_CACHE_DIR": os.path.abspath("kernels")}
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(Path("kernels").resolve())}
     output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     module_names = set(output.splitlines()[-1].split())
     assert "assocnet.analytics.structure.pagerank" in module_names
