@@ -16,11 +16,12 @@ lazy from tests.helpers import POLITICS
 DATA = Path(os.environ.get("ASSOCNET_DATA") or Path(__file__).resolve().parents[2] / "shared/data").resolve()
 
 
-def get_politics_arguments():
-    """Return the arguments of `build` for the politics survey, with the words' valence."""
+def get_politics_arguments(has_valence=True):
+    """Return the arguments of `build` for the politics survey. `init` accepts those without the words' valence."""
     options = [f"--wide={item}" for item in POLITICS["wide"]]
     options += [f"--attribute={name}={column}" for name, column in POLITICS["attribute"].items()]
-    options += [f"--word-table={DATA / 'valence/*.csv*'}", "--word-property=valence=V.Mean.Sum"]
+    if has_valence:
+        options += [f"--word-table={DATA / 'valence/*.csv*'}", "--word-property=valence=V.Mean.Sum"]
     return [DATA / "politics-survey/*.csv*", *options]
 
 

@@ -174,7 +174,7 @@ def compare_survey(comparison):
 
 def time_unchanged_run(comparison):
     """Compare a second `run` with `status`, in this version only: 0.2.0 has no `run`."""
-    comparison.run_command(CURRENT, "init", *get_politics_arguments())
+    comparison.run_command(CURRENT, "init", *get_politics_arguments(has_valence=False))
     with (comparison.working_directory / CURRENT / "assocnet.toml").open("a") as file:
         file.write('\n[[analysis]]\ncommand = "themes"\noutput = ["results/themes.csv", "results/themes.png"]\n')
         file.write('\n[[analysis]]\ncommand = "compare"\nby = "party"\noutput = "results/party.csv"\n')
