@@ -1,8 +1,8 @@
 """python -m benchmarks [NAME…] [--seed N]
 
 `entry_points` takes a size and an engine: entry_points:study, entry_points:study:neo4j. Other benchmarks with
-`entry_points` takes a size and an engine: entry_points:study, entry_points:study:neo4j. Other benchmarks with
-an option: release:survey, release:tenfold:report, loading:embedded, loading:neo4j, thesaurus:quarter.
+an option: release:survey, release:tenfold:report, loading:embedded, loading:neo4j, thesaurus:quarter,
+thesaurus:cluster, collecting:speed, collecting:failures.
 """
 
 import argparse
