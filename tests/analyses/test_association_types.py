@@ -54,6 +54,7 @@ def loaded_study():
     get_rows("build", write_file("study.csv", STUDY), "--only", "load")
 
 
+@pytest.mark.slow
 def test_stored_frequencies_and_relations_match_resource_files(db):
     resources = {"ngrams": write_file("ngrams.txt", NGRAMS), "thesaurus": write_file("relations.csv", RELATED)}
     with assocnet.build(write_file("study.csv", STUDY), db, language="en", **resources) as network:

@@ -49,6 +49,7 @@ def list_pairs(trials, condition):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_80_usf_pairs_meet_each_constraint(seed, rated_usf, rows, graph, valences):
     ranges = {"ranges": {"length": (3, 9)}, "target_ranges": "valence=5..", "strength": (0.2, 0.6)}
     trials = rated_usf.select_pairs(80, match="length,frequency,valence", seed=seed, **ranges)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from tests.helpers import ROOT, get_rows
 
@@ -53,7 +54,7 @@ class Release:
             self.assert_same_table(get_rows(*shlex.split(command), *options), expected["commands"][command], command)
 
 
-ENGINES = ["embedded", "neo4j"]
+ENGINES = ["embedded", pytest.param("neo4j", marks=pytest.mark.slow)]
 _CORRECTED_INTERVALS = {"norms": ["low", "respondent_low"], "cloze": ["low", "high", "gap_low", "gap_high"]}
 FORMAT_1 = Release(
     "format_1",

@@ -75,6 +75,7 @@ def test_commands_compute_from_the_answers_until_a_rebuild_stores_the_added_tabl
         assert network.query("MATCH (b:Build) RETURN b.format_version").values.item() == FORMAT_VERSION
 
 
+@pytest.mark.slow
 def test_user_edges_of_an_added_type_survive_builds_and_imports(neo4j, admin, monkeypatch):
     # With this limit, an import republishes the graph.
     monkeypatch.setattr("assocnet.graph.neo4j.model_update.read_max_transaction_edges", lambda session: 0)

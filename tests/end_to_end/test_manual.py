@@ -15,6 +15,7 @@ from tests.end_to_end.manual.examples import CHECKS, PAGES, list_examples, list_
 from tests.end_to_end.manual.input_files import write_input_files
 from tests.helpers import get_address, import_or_skip, run_cli
 
+SLOW_PAGES = {"datasets", "embeddings", "fluency", "profiling", "python", "tutorial"}
 OPTIONAL_MODULES = {"profiling": ["sklearn"], "thesaurus": ["fasttext", "pymorphy3"], "types": ["simplemma"]}
 # The pages whose blockquotes all come from their own `sh` examples.
 QUOTING_PAGES = [
@@ -41,7 +42,10 @@ def input_directory(tmp_path_factory, demo):
     return directory
 
 
-@pytest.mark.parametrize("page_name", [name for name in PAGES if list_examples(name)])
+@pytest.mark.parametrize(
+    "page_name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW_PAGES)) for name in PAGES if list_examples(name)],
+)
 def test_examples_give_the_expected_results(page_name, input_directory):
     for module_name in OPTIONAL_MODULES.get(page_name, []):
         import_or_skip(module_name)

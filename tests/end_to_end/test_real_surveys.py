@@ -13,6 +13,7 @@ from tests.helpers import ROOT, get_rows
     ("directory_name", "answer_count", "respondent_count", "dropped_count"),
     [("politics-survey", 65_064, 1_056, 0), ("spanish-survey", 3_956, 782, 41)],
 )
+@pytest.mark.slow
 def test_survey_builds_with_the_documented_command(
     directory_name, answer_count, respondent_count, dropped_count, data, tmp_path
 ):

@@ -39,6 +39,7 @@ def test_fonts_are_read_from_memory_only_within_the_block():
     assert set(vars(font_manager.fontManager)) == attribute_names
 
 
+@pytest.mark.slow
 def test_pdf_is_smaller_without_shaping_tables_and_keeps_its_character_maps(monkeypatch):
     plot = draw_figure(draw_texts)
     files = [plot.to_bytes("pdf")]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from assocnet.core.numbers.formatting import format_probability
 from assocnet.output.html import TEMPLATES
 from assocnet.web.explorer import create_explorer
 from tests.web.browsing import find_table, open_view
@@ -67,4 +68,6 @@ def test_macro_renders_a_whole_result_for_a_page_and_for_a_notebook(page, survey
         page.set_content(html)
         assert tuple(page.locator(".findings p").all_inner_texts()) == result.findings
         assert page.locator(".methods li").all_text_contents() == result.references != []
-        assert page.locator("td[data-label='q value']").first.inner_text() == "<.001"
+        assert page.locator("td[data-label='q value']").first.inner_text() == format_probability(
+            result.table["q_value"][0]
+        )

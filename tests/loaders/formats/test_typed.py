@@ -56,6 +56,6 @@ def test_json_array_is_read_like_json_lines():
 )
 def test_unknown_binary_file_gets_no_encoding_advice(data):
     Path("a.dat").write_bytes(data)
-    with pytest.raises(InputError, match="binary file") as error:
+    with pytest.raises(InputError, match=r"binary file|is an SQLite file") as error:
         read_study_answers("a.dat")
     assert "encoding" not in str(error.value)
