@@ -159,7 +159,7 @@ def compare_demo(comparison):
 
 def compare_survey(comparison):
     path = comparison.get_graph("politics", get_politics_arguments)
-    command_lines = ["report report.html --force", "themes --plot themes.png --force", "compare --by party --themes"]
+    command_lines = ["report report.html --force", "themes --plot themes.png", "compare --by party --themes"]
     comparison.compare_commands(path, *command_lines)
     if results := comparison.compare_runs(
         "screen's process", lambda version: comparison.run_python(version, "-c", STIMULUS_SCREEN_SCRIPT, path)
