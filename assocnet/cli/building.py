@@ -17,6 +17,7 @@ lazy from assocnet.analyses.screens.overview import has_few_themed_stimuli
 lazy from assocnet.config.build import BuildSettings
 lazy from assocnet.config.reading import ReadOptions
 lazy from assocnet.core.tables import DataFrame
+lazy from assocnet.loaders.collected.columns import FINISHED_COLUMN
 lazy from assocnet.loaders.preview import describe_sizes, format_reading
 
 
@@ -80,7 +81,7 @@ def _list_next_steps(network: assocnet.Network, db: str | None) -> dict[str, str
         steps["explore"] = "shows the study in your browser"
         if has_few_themed_stimuli(context):
             steps["themes --show summary"] = "groups each stimulus's reactions by meaning"
-        if attribute := next(iter(context.snapshot.attribute_types), None):
+        if attribute := next((name for name in context.snapshot.attribute_types if name != FINISHED_COLUMN), None):
             steps[f"compare --by {shlex.quote(attribute)}"] = "tests whether the answers differ between people"
         return steps
 

@@ -32,7 +32,7 @@ def is_sqlite_file(path: Path) -> bool:
     try:
         if not path.is_file() or path.stat().st_size < len(SQLITE_SIGNATURE):
             return False
-        with closing(_connect(path, "mode=ro&immutable=1")) as connection:
+        with closing(_open_connection(path, "mode=ro&immutable=1")) as connection:
             connection.execute("PRAGMA application_id")
     except sqlite3.DatabaseError as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT  # it is truncated, or in the middle of a commit
@@ -86,7 +86,7 @@ def _create_uri(path: Path, parameters: str) -> str:
     return f"file:{'' if uri_path.startswith('///') else '//'}{uri_path}?{parameters}"
 
 
-def _connect(path: Path, parameters: str) -> sqlite3.Connection:
+def _open_connection(path: Path, parameters: str) -> sqlite3.Connection:
     return sqlite3.connect(_create_uri(path, parameters), timeout=0, uri=True)
 
 
@@ -127,7 +127,7 @@ def _get_page_size(content: bytes) -> int:
 
 
 def _copy_pages(path: Path, parameters: str) -> bytes:
-    with closing(_connect(path, parameters)) as connection:
+    with closing(_open_connection(path, parameters)) as connection:
         snapshot_worker.acquire_shared_lock(connection)
         connection.execute("SELECT 1 FROM sqlite_master").fetchall()  # `serialize` would not say what is damaged
         content = connection.serialize()

@@ -100,7 +100,7 @@ class Questionnaires:
     def resume_questionnaire(self, participant: str) -> State:
         """Return what the participant is to see. During the task, that is an unfinished trial."""
         with self._open_transaction() as connection:
-            return self._advance(connection, participant)
+            return self._advance_questionnaire(connection, participant)
 
     def record_attributes(self, participant: str, values: Mapping[str, str]) -> State:
         """Store the answers to the questions."""
@@ -115,7 +115,7 @@ class Questionnaires:
                     if is_full
                     else ["task", json.dumps(attributes, ensure_ascii=False), participant],
                 )
-            return self._advance(connection, participant)
+            return self._advance_questionnaire(connection, participant)
 
     def record_answer(self, participant: str, answer: Answer) -> bool:
         """Store an answer to the unfinished trial. Return whether the store holds this answer."""
@@ -144,7 +144,7 @@ class Questionnaires:
                     "UPDATE answers SET rating = ? WHERE participant = ? AND trial = ? AND position = ?",
                     [(rating, participant, number, position) for position, rating in enumerate(ratings, 1)],
                 )
-            return self._advance(connection, participant)
+            return self._advance_questionnaire(connection, participant)
 
     def withdraw_participant(self, code: str) -> bool:
         """Delete all that the holder of `code` has entered. Return whether the code is a participant's."""
@@ -190,7 +190,7 @@ class Questionnaires:
             "UPDATE participants SET last_time = ? WHERE participant = ?", [self._get_time(), participant]
         )
 
-    def _advance(self, connection: sqlite3.Connection, participant: str) -> State:
+    def _advance_questionnaire(self, connection: sqlite3.Connection, participant: str) -> State:
         step, task = _read_step(connection, participant)
         self._reliability_monitor.schedule_check(self.design)
         if step == "consent" and not has_open_stimulus(connection, self.design, self._get_time()):
