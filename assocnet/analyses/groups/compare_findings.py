@@ -18,6 +18,7 @@ from assocnet.core.numbers.formatting import (
     format_part,
     format_share,
     join_phrases,
+    to_sentence,
 )
 from assocnet.core.responses import DATASET, UNASSIGNED_LABEL
 
@@ -142,7 +143,7 @@ class FindingsWriter:
         if not stimuli:
             return ""
         if self._model.property and len(comparison.tested) == 1:
-            return f"{_capitalise_text(self._describe_means(stimuli[0]))}."
+            return to_sentence(self._describe_means(stimuli[0]))
         if self._model.property:
             return f"The clearest case is “{stimuli[0]}”: {self._describe_means(stimuli[0])}."
         rows = pd.concat([self._list_differences(word) for word in stimuli]).query("q_value <= 0.05")
@@ -157,7 +158,7 @@ class FindingsWriter:
         )
         kind = "change" if self._model.is_trend else "difference"
         if len(comparison.tested) == 1:
-            return f"{_capitalise_text(self._describe_difference(row, self._model.is_of_themes))}."
+            return to_sentence(self._describe_difference(row, self._model.is_of_themes))
         lead = f"{scope} largest {kind} in one {self._noun} is for" if pd.notna(row.difference) else "For"
         separator = ":" if pd.notna(row.difference) else ","
         return f"{lead} “{row.stimulus}”{separator} {self._describe_difference(row, self._model.is_of_themes)}."
@@ -183,9 +184,7 @@ class FindingsWriter:
             sentences.append(self._define_distance())
         if self._model.property:
             means = self._describe_means(stimulus)
-            sentences.append(
-                f"{_capitalise_text(means)}." if test.verdict == "differs" else f"In this sample, {means}."
-            )
+            sentences.append(to_sentence(means) if test.verdict == "differs" else f"In this sample, {means}.")
         if test.verdict != "differs":
             sentences.append(f"A {'trend' if self._model.is_trend else 'difference'} is not ruled out.")
         elif self._model.property:
@@ -206,7 +205,7 @@ class FindingsWriter:
             ]
         rows = list(named.itertuples())
         sentences = [
-            f"{_capitalise_text(self._describe_difference(row, self._model.is_of_themes, is_first=index == 0))}."
+            to_sentence(self._describe_difference(row, self._model.is_of_themes, is_first=index == 0))
             for index, row in enumerate(rows[:_DETAILED_COUNT])
         ]
         by_direction: dict[tuple[str, str, bool], list[str]] = {}

@@ -15,7 +15,7 @@ def test_pages_keep_the_design_and_do_not_offer_its_commands(tmp_path):
     text = Path("assocnet.toml").read_text("utf-8")
     design_text = text[text.index("[collect]") :]
     with open_client(tmp_path) as client:
-        assert client.submit("/open/remove", file="inputs:collection.sqlite").status_code == 200
+        assert client.submit_form("/open/remove", file="inputs:collection.sqlite").status_code == 200
         text = Path("assocnet.toml").read_text("utf-8")
         assert (tomllib.loads(text)["inputs"], text.endswith(design_text)) == (["lists.csv"], True)
         get_rows("build", "--only", "load")

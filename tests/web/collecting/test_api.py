@@ -43,12 +43,12 @@ def create_client(open_questionnaires):
     return lambda **values: create_task_app(open_questionnaires(**values)).test_client()
 
 
-def post(client, route, **body):
+def post_json(client, route, **body):
     return client.post(f"/api/{route}", json=body)
 
 
 def give_consent(client, **body):
-    return post(client, "consent", nonce=secrets.token_hex(16), **body)
+    return post_json(client, "consent", nonce=secrets.token_hex(16), **body)
 
 
 def query_store(sql):
@@ -58,24 +58,26 @@ def query_store(sql):
 
 def test_repeated_requests_store_everything_once(create_client):
     client = create_client(question=QUESTIONS, rating={"text": "How?"}, completion_code="C0DE")
-    post(client.application.test_client(), "state")  # creates the counters of the stimuli
+    post_json(client.application.test_client(), "state")  # creates the counters of the stimuli
     content = STORE.read_bytes()
-    assert post(client, "state").json == {"step": "consent"}
-    assert post(client, "answer", **ANSWER).status_code == 409
+    assert post_json(client, "state").json == {"step": "consent"}
+    assert post_json(client, "answer", **ANSWER).status_code == 409
     assert (STORE.read_bytes(), client.get_cookie("assocnet_participant")) == (content, None)
-    state = post(client.application.test_client(), "consent", nonce="a" * 32).json  # its cookie is lost
-    assert post(client, "consent", nonce="A" * 32).json == give_consent(client).json == state
+    state = post_json(client.application.test_client(), "consent", nonce="a" * 32).json  # its cookie is lost
+    assert post_json(client, "consent", nonce="A" * 32).json == give_consent(client).json == state
     for route, body in [("attributes", {"values": {"age": "٣٠"}}), ("answer", ANSWER)] * 2:
-        response = post(client, route, **body)
+        response = post_json(client, route, **body)
         assert response.status_code in (200, 204)
         assert "C0DE" not in response.text
-    assert post(client, "answer", **ANSWER | {"reaction": "other"}).status_code == 409
+    assert post_json(client, "answer", **ANSWER | {"reaction": "other"}).status_code == 409
     for rating in (4, 5):
-        assert post(client, "trial", trial=1, outcome="no_more", ratings=[rating]).json["completion_code"] == "C0DE"
+        assert (
+            post_json(client, "trial", trial=1, outcome="no_more", ratings=[rating]).json["completion_code"] == "C0DE"
+        )
     assert query_store("SELECT attributes FROM participants") == [('{"age": "30", "hand": ""}',)]
     assert query_store("SELECT reaction, first_key_ms, submit_ms, rating FROM answers") == [(" Milk ", 5, 9, 4)]
-    assert post(client, "leave").status_code == 204
-    assert post(client, "state").json == {"step": "consent"}
+    assert post_json(client, "leave").status_code == 204
+    assert post_json(client, "state").json == {"step": "consent"}
 
 
 def test_invalid_fields_store_nothing(create_client):
@@ -91,19 +93,19 @@ def test_invalid_fields_store_nothing(create_client):
     values = [[], {}, *({"age": age} for age in (30, "17", "nan", "1e2", "1,500", "3 0"))]
     values += [{"age": "30", "hand": "both"}, {"age": "30", "other": ""}]
     check_rejected("attributes", [{"values": value} for value in values])
-    post(client, "attributes", values={"age": "30"})
+    post_json(client, "attributes", values={"age": "30"})
     changes = [
         {"reaction": text} for text in (None, 1, "", " \u200b", "a\0", "\ud800", "a" * 1001, "İ" * 999 + "é" * 2)
     ]
     changes += [{"trial": True}, {"position": 0}, {"trial": 2**64}, {"first_key_ms": -1}, {"submit_ms": 4}]
     check_rejected("answer", [{}, *(ANSWER | change for change in changes)])
-    post(client, "answer", **ANSWER)
+    post_json(client, "answer", **ANSWER)
     changes = [{"outcome": outcome} for outcome in ("answered", "unknown", "timeout", "other", [])]
     changes += [{"ratings": ratings} for ratings in (3, [0], [6], [1.5], ["1"], [1, 1])]
     check_rejected("trial", [{"trial": 1, "outcome": "no_more"} | change for change in changes])
     check_rejected("withdraw", [{}, {"code": 1}, {"code": "\ud800"}])
     assert client.post("/api/state", data="[" * 90_000, content_type="application/json").status_code == 400
-    assert post(client, "answer", reaction="a" * 100_000).status_code == 413
+    assert post_json(client, "answer", reaction="a" * 100_000).status_code == 413
 
 
 @given(st.integers(-(10**9), 10**9), st.sampled_from("0٠۰०০๐０"), st.sampled_from(".,٫"))
@@ -120,17 +122,19 @@ def test_panel_id_is_required_admitted_once_and_not_stored(create_client):
     for panel_id in (None, "", " ", 7, "{{%PROLIFIC_PID%}}", "%SURVEY_CODE%", "${e://Field/id}"):
         assert give_consent(client, panel_id=panel_id).status_code == 400
     first_state = give_consent(client, panel_id="first-id").json
-    assert post(client, "state", panel_id="second-id").json == {"step": "consent"}
+    assert post_json(client, "state", panel_id="second-id").json == {"step": "consent"}
     assert give_consent(client, panel_id="second-id").json["withdrawal_code"] != first_state["withdrawal_code"]
-    assert post(client, "state", panel_id=" first-id").json == first_state
-    assert post(client, "trial", trial=1, outcome="unknown").json["withdrawal_code"] == first_state["withdrawal_code"]
+    assert post_json(client, "state", panel_id=" first-id").json == first_state
+    assert (
+        post_json(client, "trial", trial=1, outcome="unknown").json["withdrawal_code"] == first_state["withdrawal_code"]
+    )
     other_client = client.application.test_client()
     for _ in range(2):
         state = give_consent(other_client, panel_id="first-id").json
         assert (state["step"], state["completion_code"], state["withdrawal_code"]) == ("done", "C0DE", None)
     assert query_store("SELECT count(*) FROM participants") == [(2,)]
     assert b"first-id" not in STORE.read_bytes()
-    assert post(client, "withdraw", code=first_state["withdrawal_code"].lower()).status_code == 204
+    assert post_json(client, "withdraw", code=first_state["withdrawal_code"].lower()).status_code == 204
     assert give_consent(other_client, panel_id="first-id").json == {"step": "withdrawn"}
 
 

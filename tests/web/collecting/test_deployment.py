@@ -136,13 +136,13 @@ def test_preview_has_no_redirect_and_leaves_no_file(tmp_path, monkeypatch):
     headers = {"Content-Type": "application/json"}
     with run_server("--preview") as (_, port):
 
-        def post(route, body):
+        def post_json(route, body):
             with urlopen(Request(f"http://127.0.0.1:{port}/api/{route}", json.dumps(body).encode(), headers)) as reply:
                 headers["Cookie"] = reply.headers.get("Set-Cookie", "").partition(";")[0]
                 return json.load(reply)
 
-        post("consent", CONSENT)
-        state = post("trial", {"trial": 1, "outcome": "unknown"})
+        post_json("consent", CONSENT)
+        state = post_json("trial", {"trial": 1, "outcome": "unknown"})
         assert (state["step"], state["redirect"]) == ("done", None)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["assocnet.toml", "server.log"]
 

@@ -20,7 +20,7 @@ class StudyClient(FlaskClient):
     def study(self):
         return self.application.extensions["study"]
 
-    def submit(self, path, revision=None, **fields):
+    def submit_form(self, path, revision=None, **fields):
         """Post a form as a page does, on the current revision by default, and follow the redirect."""
         data = {"revision": json.dumps(self.study.read_revision() if revision is None else revision), **fields}
         return self.post(path, data=data, headers={"Origin": "http://localhost"}, follow_redirects=True)

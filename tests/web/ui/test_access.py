@@ -73,7 +73,9 @@ def test_opening_the_pages_of_an_empty_directory_writes_nothing(client):
 
 
 def test_forms_without_their_fields_get_an_error_page(client):
-    assert [path for path in list_routes(client.application, "POST") if client.submit(path).status_code >= 500] == []
+    assert [
+        path for path in list_routes(client.application, "POST") if client.submit_form(path).status_code >= 500
+    ] == []
 
 
 @pytest.mark.parametrize("name", ["../other.csv", "/etc/hosts", "link/other.csv", "data/../../other.csv", "a\0b"])

@@ -173,7 +173,7 @@ def test_get_downloads_no_model(client):
 
 def test_upload_never_becomes_an_input_of_the_build(client):
     upload = (io.BytesIO(b"word,other\nmusic,vinyl\n"), "../pairs.csv")
-    response = client.submit("/analyse/pairs/upload", option="file", file=upload, query="cosine=false")
+    response = client.submit_form("/analyse/pairs/upload", option="file", file=upload, query="cosine=false")
     assert '<option value="uploads/pairs.csv" selected>' in response.text
     url = f"/analyse/pairs?{response.request.query_string.decode()}&run=1&download=result.table"
     assert read_csv(client.get(url))["other"].tolist() == ["vinyl"]
@@ -227,7 +227,7 @@ def test_new_analysis_has_a_page_with_progress(client, monkeypatch, request):
     assert '<a href="/analyse/letters">Letters</a>' in client.get("/analyse").text
     assert '<option value="location"' in client.get("/analyse/letters").text
     url = "/analyse/letters?factor=2&run=1"
-    client.submit(extract_text('data-job="(.*?)"', client.get(url).text) + "/cancel")
+    client.submit_form(extract_text('data-job="(.*?)"', client.get(url).text) + "/cancel")
     client.wait_for_jobs()
     assert "was cancelled" in client.get(url).text
     is_released.set()

@@ -30,7 +30,7 @@ def write_study(settings=SETTINGS, respondent_count=40):
 
 
 def build_in_page(client, **fields):
-    url = client.submit("/build", **fields).request.url
+    url = client.submit_form("/build", **fields).request.url
     client.wait_for_jobs()
     return client.get(url).text
 
@@ -75,7 +75,7 @@ def test_message_keeps_its_options_between_processes():
 
 def test_page_without_readable_files_says_what_is_missing(client):
     assert "no files yet" in client.get("/build").text
-    assert client.submit("/build").status_code == 400
+    assert client.submit_form("/build").status_code == 400
     write_file("assocnet.toml", SETTINGS)
     assert "answers.csv" in client.get("/build").text
 
@@ -107,7 +107,7 @@ def test_refused_build_keeps_the_graph_and_offers_a_choice(client, tmp_path, mon
     page = build_in_page(client)
     assert all(text in page for text in ("was refused", "is unchanged", "cut short", 'value="force"'))
     assert Path("assocnet.db").read_bytes() == content
-    assert client.submit("/build", override="force", fingerprint="outdated").status_code == 409
+    assert client.submit_form("/build", override="force", fingerprint="outdated").status_code == 409
     page = build_in_page(client, override="force", fingerprint=graph.read_study_fingerprint(client.study))
     assert [text for text in ("up to date", "Dropped: withdrawn") if text not in page] == []
     with open_client(tmp_path) as restarted_client:
@@ -136,7 +136,7 @@ def test_interrupted_build_leaves_the_graph_and_no_staging_file(client, monkeypa
     content = Path("assocnet.db").read_bytes()
     write_study(SETTINGS + "seed = 1\n")
     monkeypatch.setattr(graph, "build_graph", build_with_blocked_writer)
-    client.submit("/build")
+    client.submit_form("/build")
     (job,) = client.study.jobs.list_jobs()
     wait_until(lambda: job.label == "Saving the graph" and Path("child.pid").exists() and Path("child.pid").read_text())
     assert list(Path().glob(".*draft/graph.db"))

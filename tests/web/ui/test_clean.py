@@ -68,26 +68,26 @@ def client(tmp_path):
 def test_decisions_survive_a_restart_and_can_be_undone(tmp_path):
     with open_client(write_study(tmp_path)) as client:
         assert list_suggested(client) == ["hosptial", "medicin", "nurze"]
-        client.submit("/clean", word="hosptial", correction="hospital")
-        client.submit("/clean", word="nurze", action="reject")
+        client.submit_form("/clean", word="hosptial", correction="hospital")
+        client.submit_form("/clean", word="nurze", action="reject")
         assert Path("coding/corrections.csv").exists()  # the pattern of the inputs would match corrections.csv
         assert "# mine" in Path("assocnet.toml").read_text()
     with open_client(tmp_path) as client:
         assert list_suggested(client) == ["medicin"]
         assert (count_words()["hospital"], count_words()["nurze"]) == (13, 1)
-        client.submit("/clean", word="hosptial", action="undo")
+        client.submit_form("/clean", word="hosptial", action="undo")
         assert list_suggested(client) == ["hosptial", "medicin"]
-        assert client.submit("/clean", revision={}, word="medicin", correction="medicine").status_code == 409
+        assert client.submit_form("/clean", revision={}, word="medicin", correction="medicine").status_code == 409
 
 
 def test_an_existing_table_keeps_its_text_and_formulas_round_trip(tmp_path):
     original = 'note;right;wrong\r\n"two\r\nlines";nurse;nurze\r\ncafé;;pill'
     (tmp_path / "own.csv").write_bytes(original.encode())
     with open_client(write_study(tmp_path, 'inputs = ["answers.csv"]\ncorrections = "own.csv"')) as client:
-        client.submit("/clean/words", action="merge", word=["=1+1", 'a;"b"'], correction="@x")
+        client.submit_form("/clean/words", action="merge", word=["=1+1", 'a;"b"'], correction="@x")
         assert Path("own.csv").read_bytes().decode() == original + '\r\n;\'@x;\'=1+1\r\n;\'@x;"a;""b"""\r\n'
         assert count_words()["@x"] == 2
-        client.submit("/clean/words", action="merge", word="pill", correction="medicine")
+        client.submit_form("/clean/words", action="merge", word="pill", correction="medicine")
         assert "café;medicine;pill" in Path("own.csv").read_text()
         page = read_page(client, "/clean/words?query=script")
         assert "&lt;script&gt;" in page
@@ -98,7 +98,7 @@ def test_an_existing_table_keeps_its_text_and_formulas_round_trip(tmp_path):
 def test_a_workbook_of_corrections_is_copied(tmp_path):
     pd.DataFrame({"word": ["nurze"], "correction": ["nurse"], "by": ["me"]}).to_excel(tmp_path / "c.xlsx", index=False)
     with open_client(write_study(tmp_path, 'inputs = ["answers.csv"]\ncorrections = "c.xlsx"')) as client:
-        client.submit("/clean", word="medicin", correction="medicine")
+        client.submit_form("/clean", word="medicin", correction="medicine")
         assert (
             Path("corrections.csv").read_text("utf-8-sig") == "word,correction,by\nnurze,nurse,me\nmedicin,medicine,\n"
         )
@@ -107,42 +107,42 @@ def test_a_workbook_of_corrections_is_copied(tmp_path):
 
 @pytest.mark.slow
 def test_a_merge_follows_chains_and_reverses_a_cycle(client):
-    client.submit("/clean/words", action="merge", word=["medicine", "pill"])
-    client.submit("/clean/words", action="merge", word=["nurse", "medicine"])
+    client.submit_form("/clean/words", action="merge", word=["medicine", "pill"])
+    client.submit_form("/clean/words", action="merge", word=["nurse", "medicine"])
     assert count_words()["nurse"] == 27
-    client.submit("/clean/words", action="merge", word="nurse", correction="Pill")
+    client.submit_form("/clean/words", action="merge", word="nurse", correction="Pill")
     assert count_words()["pill"] == 27
-    assert client.submit("/clean/words", action="merge", word="pill").status_code == 400
+    assert client.submit_form("/clean/words", action="merge", word="pill").status_code == 400
 
 
 @pytest.mark.slow
 def test_missing_codes_and_real_answers(client):
-    client.submit("/clean/codes", action="missing", value="pill")
-    client.submit("/clean/codes", action="real", value="NA")
+    client.submit_form("/clean/codes", action="missing", value="pill")
+    client.submit_form("/clean/codes", action="real", value="NA")
     assert "pill" not in count_words()
     assert count_words()["na"] == 2
     assert "3×, you marked it" in read_page(client, "/clean/codes")
-    client.submit("/clean/codes", action="reset", value="pill")
+    client.submit_form("/clean/codes", action="reset", value="pill")
     assert count_words()["pill"] == 3
 
 
 def test_an_ambiguous_code_is_a_choice(tmp_path):
     with open_client(write_study(tmp_path, lists=[["99", "nurse"]] * 4 + LISTS[:8])) as client:
         assert "It is a missing code" in read_page(client, "/clean/codes")
-        client.submit("/clean/codes", action="real", value="99")
+        client.submit_form("/clean/codes", action="real", value="99")
         assert count_words()["99"] == 4
 
 
 @pytest.mark.slow
 def test_recoding_and_bands(client):
-    client.submit("/clean/attributes?attribute=gender", old=["f", "m"], new=["Female", "NA"])
-    client.submit("/clean/attributes?attribute=age", starts="50, 32")
+    client.submit_form("/clean/attributes?attribute=gender", old=["f", "m"], new=["Female", "NA"])
+    client.submit_form("/clean/attributes?attribute=age", starts="50, 32")
     people = load_study().responses.answers.drop_duplicates("respondent")
     assert people["gender"].value_counts().to_dict() == {"female": 8}
     assert people["age"].value_counts().to_dict() == {"under 32": 3, "32 to 49": 6, "50 or more": 6}
     assert re.search(r"under 32</bdi> <span[^>]*>3<", read_page(client, "/clean/attributes?attribute=age"))
-    assert client.submit("/clean/attributes?attribute=age", starts="old").status_code == 400
-    client.submit("/clean/attributes?attribute=age", starts="", action="remove")
+    assert client.submit_form("/clean/attributes?attribute=age", starts="old").status_code == 400
+    client.submit_form("/clean/attributes?attribute=age", starts="", action="remove")
     assert load_study().responses.answers["age"].max() == 65
 
 
@@ -155,17 +155,17 @@ def test_the_screening_preview_equals_the_build(client, limits, expected):
     everyone = list_people()
     assert set(re.findall(r"<b><bdi>(p\d+)", read_page(client, f"/clean/screening?{limits}"))) == expected
     assert list_people() == everyone
-    client.submit(f"/clean/screening?{limits}")
+    client.submit_form(f"/clean/screening?{limits}")
     assert everyone - list_people() == expected
 
 
 def test_screening_by_an_uploaded_word_list(client):
-    response = client.submit("/clean/screening", file=(io.BytesIO(b"hospital\nnurse\n"), "../list.txt"))
+    response = client.submit_form("/clean/screening", file=(io.BytesIO(b"hospital\nnurse\n"), "../list.txt"))
     url = f"/clean/screening?word_list={response.request.args['word_list']}"
     assert "4 of 16 people would be dropped" in read_page(client, url)
-    assert "drop everyone" in client.submit(f"{url}&min_listed=100").text
-    assert "outside the study" in client.submit("/clean/screening?word_list=../list.txt").text
-    client.submit(url)
+    assert "drop everyone" in client.submit_form(f"{url}&min_listed=100").text
+    assert "outside the study" in client.submit_form("/clean/screening?word_list=../list.txt").text
+    client.submit_form(url)
     assert len(list_people()) == 12
 
 
@@ -177,19 +177,19 @@ def test_copies_are_previewed(tmp_path):
         assert "copies of a person: 3" in read_page(client, "/clean/screening")
         assert load_study().cleaning_counts["dropped"]["duplicate respondent"] == 3
         assert "copies of a person:" not in read_page(client, "/clean/screening?duplicates=keep")
-        client.submit("/clean/screening?duplicates=keep")
+        client.submit_form("/clean/screening?duplicates=keep")
         assert count_words()["hospital"] == 13
 
 
 def test_withdrawals(client):
-    client.submit("/clean/withdrawals", ids="p3\n-x,y\n#7")
+    client.submit_form("/clean/withdrawals", ids="p3\n-x,y\n#7")
     page = read_page(client, "/clean/withdrawals")
     assert "Found in answers.csv, line 11" in page
     assert page.count("Not found") == 2
     assert load_study().roster.excluded_ids == {"p3", "-x,y", "#7"}
-    assert "the data has 'p4'" in html.unescape(client.submit("/clean/withdrawals", ids="P04").text)
+    assert "the data has 'p4'" in html.unescape(client.submit_form("/clean/withdrawals", ids="P04").text)
     for item in ("p3", "-x,y", "#7"):
-        client.submit("/clean/withdrawals", remove=item, scope="own")
+        client.submit_form("/clean/withdrawals", remove=item, scope="own")
     assert len(list_people()) == 16
 
 
@@ -199,10 +199,10 @@ def test_each_data_set_has_its_own_settings(tmp_path):
     write_study(tmp_path, '[dataset]\na = "answers.csv"\nb = "norms.csv"\n')
     with open_client(tmp_path) as client:
         assert list_suggested(client) == ["hosptial", "medicin", "watre", "nurze"]
-        client.submit("/clean?dataset=b", word="watre", correction="water")
-        client.submit("/clean/screening?dataset=a&max_repeated=50")
-        client.submit("/clean/withdrawals?dataset=a", ids="p1")
-        client.submit("/clean/attributes?dataset=a&attribute=age", starts="40")
+        client.submit_form("/clean?dataset=b", word="watre", correction="water")
+        client.submit_form("/clean/screening?dataset=a&max_repeated=50")
+        client.submit_form("/clean/withdrawals?dataset=a", ids="p1")
+        client.submit_form("/clean/attributes?dataset=a&attribute=age", starts="40")
         assert count_words()["water"] == 32
         assert {"a:p0", "a:p1", "a:p14"} & list_people() == {"a:p0"}
         assert "Found in" in read_page(client, "/clean/withdrawals?dataset=a")

@@ -31,11 +31,11 @@ def client(tmp_path):
 
 
 def add_analysis(client, command, arguments, return_to="/keep"):
-    return client.submit("/keep/add", command=command, arguments=json.dumps(arguments), return_to=return_to)
+    return client.submit_form("/keep/add", command=command, arguments=json.dumps(arguments), return_to=return_to)
 
 
 def prepare_download(client, target, **fields):
-    url = client.submit("/keep/run", download=target, **fields).request.url
+    url = client.submit_form("/keep/run", download=target, **fields).request.url
     client.wait_for_jobs()
     return client.get(url).text
 
@@ -86,10 +86,10 @@ def test_invalid_request_records_nothing(client, command, arguments, return_to, 
 
 def test_output_outside_the_directory_is_refused_and_can_be_removed(client):
     write_file(SETTINGS_FILE, SETTINGS + '[[analysis]] # mine\ncommand = "stimuli"\noutput = "../a.csv"\n')
-    assert "outside" in client.submit("/keep/run", download="zip").text
+    assert "outside" in client.submit_form("/keep/run", download="zip").text
     assert not client.study.jobs.list_jobs()
     assert "Remove Diversity of each stimulus" in client.get("/keep").text
-    client.submit("/keep/remove", entry=format_entry_key(read_entries(SETTINGS_FILE)[0]))
+    client.submit_form("/keep/remove", entry=format_entry_key(read_entries(SETTINGS_FILE)[0]))
     assert SETTINGS_FILE.read_text() == SETTINGS + "# mine\n"
 
 
@@ -183,7 +183,7 @@ def test_edited_output_and_impossible_figure_need_a_choice(client):
     assert Path("results/stimuli.csv").read_text() == "mine"
     prepare_download(client, "zip", overwrite=re.search(r'name="overwrite" value="(\w+)"', page)[1])
     assert Path("results/stimuli.csv").read_text().startswith("stimulus")
-    client.submit("/keep/remove", entry=format_entry_key(read_entries(SETTINGS_FILE)[2]), figure="")
+    client.submit_form("/keep/remove", entry=format_entry_key(read_entries(SETTINGS_FILE)[2]), figure="")
     assert set(run_entries().values()) == {"same", "written"}
 
 

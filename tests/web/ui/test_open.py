@@ -36,7 +36,7 @@ def client(tmp_path):
 
 def upload_file(client, name, content, **fields):
     content = content.encode() if isinstance(content, str) else content
-    return client.submit("/open/files", upload=(io.BytesIO(content), name), **fields)
+    return client.submit_form("/open/files", upload=(io.BytesIO(content), name), **fields)
 
 
 def read_preview(client, dataset=None):
@@ -54,13 +54,15 @@ def read_page(client):
 
 def set_role(client, labels, kind="", name="", **fields):
     sheet = read_preview(client, fields.get("dataset")).tables[0].sheet_names[0]
-    return client.submit("/open/role", sheet=sheet, column=[*map(json.dumps, labels)], kind=kind, name=name, **fields)
+    return client.submit_form(
+        "/open/role", sheet=sheet, column=[*map(json.dumps, labels)], kind=kind, name=name, **fields
+    )
 
 
 def click_choice(client, label):
     pattern = rf'name="action" value="(\w+)">\s*<button [^>]* value="([^"]*)">{re.escape(label)}<'
     action, values = re.search(pattern, read_page(client)).groups()
-    assert client.submit("/open/choice", action=action, values=html.unescape(values)).status_code == 200
+    assert client.submit_form("/open/choice", action=action, values=html.unescape(values)).status_code == 200
 
 
 def read_settings():
@@ -91,7 +93,7 @@ def test_page_has_no_totals_until_the_new_options_are_read(client):
     upload_file(client, "pairs.csv", PAIRS)
     assert 'class="tiles"' in read_page(client)
     blocker = client.study.jobs.submit_job("blocker", "Blocking", lambda job: job.ended.wait(30))
-    page = client.submit("/open/role", sheet="data/pairs.csv", column='"id"', kind="attribute", name="wave").text
+    page = client.submit_form("/open/role", sheet="data/pairs.csv", column='"id"', kind="attribute", name="wave").text
     blocker.ended.set()
     assert 'class="tiles"' not in page
     assert "data-job" in page
@@ -111,10 +113,10 @@ def test_upload_never_overwrites_and_reuses_an_equal_file(client):
     upload_file(client, "copy.csv", PAIRS)
     upload_file(client, "ответы.csv", PAIRS.replace("dog", "pet"))
     assert read_settings()["inputs"] == ["data/Ответы.csv", "data/ответы-2.csv"]
-    client.submit("/open/remove", file="inputs:data/Ответы.csv")
+    client.submit_form("/open/remove", file="inputs:data/Ответы.csv")
     assert read_settings()["inputs"] == ["data/ответы-2.csv"]
     assert Path("data/Ответы.csv").read_text() == PAIRS
-    client.submit("/open/files", existing="data/Ответы.csv")
+    client.submit_form("/open/files", existing="data/Ответы.csv")
     assert len(read_settings()["inputs"]) == 2
 
 
@@ -144,15 +146,15 @@ def test_safe_name_is_one_visible_component_and_no_pattern(name):
 def test_invalid_edit_changes_nothing(client, path, fields):
     upload_file(client, "pairs.csv", PAIRS)
     expected = Path("assocnet.toml").read_text()
-    assert client.submit(f"/open/{path}", **fields).status_code == 400
+    assert client.submit_form(f"/open/{path}", **fields).status_code == 400
     assert Path("assocnet.toml").read_text() == expected
 
 
 def test_edit_of_a_stale_page_is_refused(client):
     upload_file(client, "pairs.csv", PAIRS)
     revision = client.study.read_revision()
-    client.submit("/open/options", language="en")
-    assert client.submit("/open/options", revision, language="de").status_code == 409
+    client.submit_form("/open/options", language="en")
+    assert client.submit_form("/open/options", revision, language="de").status_code == 409
     assert read_settings()["language"] == "en"
 
 
@@ -175,7 +177,7 @@ def test_ambiguous_case_is_settled_on_the_page(client, name, steps, expected):
             click_choice(client, step)
         elif isinstance(step, dict):
             assert 'id="choice-' in read_page(client)
-            client.submit("/open/choice", **step)
+            client.submit_form("/open/choice", **step)
         else:
             assert set_role(client, *step).status_code == 200
     assert get_sizes(client) == expected
@@ -204,7 +206,7 @@ def test_sheets_of_a_workbook_are_chosen_by_title(client):
             pd.read_csv(io.StringIO(PAIRS)).head(row_count).to_excel(writer, sheet_name=title, index=False)
     upload_file(client, "book.xlsx", buffer.getvalue())
     assert 'id="choice-1sheet-2" value="main"' in read_page(client)
-    client.submit("/open/choice", sheet=["", "main"])
+    client.submit_form("/open/choice", sheet=["", "main"])
     assert get_sizes(client) == (3, 6)
 
 
@@ -223,7 +225,7 @@ def test_second_data_set_keeps_the_options_withdrawals_and_comments_of_the_first
     assert values["dataset"]["pairs"] == {"inputs": ["data/pairs.csv"], "respondent": "id"}
     assert re.findall("# .*", Path("assocnet.toml").read_text()) == ["# My study", "# the prompt"]
     assert [get_sizes(client, name) for name in ("survey", "pairs", "third")] == [(29, 145), (3, 6), (3, 6)]
-    client.submit("/open/remove", dataset="third", file="inputs:data/more.csv")
+    client.submit_form("/open/remove", dataset="third", file="inputs:data/more.csv")
     assert assocnet.inspect().set_index("item")["value"]["answers"] == 151
 
 
@@ -233,14 +235,14 @@ def test_side_tables_are_added_and_stay_out_of_an_input_pattern(client):
     Path("assocnet.toml").write_text('inputs = ["data/*.csv"]\n')
     upload_file(client, "people.csv", "id,Q7\n1,left\n2,right\n3,left\n", purpose="respondents")
     assert read_preview(client).tables[1].is_respondent_table
-    client.submit("/open/role", sheet="uploads/people.csv", column='"Q7"', name="party")
+    client.submit_form("/open/role", sheet="uploads/people.csv", column='"Q7"', name="party")
     assert ("party (text)", "left, right") in read_preview(client).overview.examples
     upload_file(client, "ratings.csv", "word,V,A\ndog,7,4\nhot,5,6\n", purpose="word_table")
     assert "dog 7, hot 5" in read_page(client)
-    client.submit("/open/word-columns", column="V", **{"name:V": "valence"})
+    client.submit_form("/open/word-columns", column="V", **{"name:V": "valence"})
     assert read_settings()["word_property"] == {"valence": "V"}
-    client.submit("/open/remove", file="word_table:uploads/ratings.csv")
-    client.submit("/open/remove", file="respondents:uploads/people.csv")
+    client.submit_form("/open/remove", file="word_table:uploads/ratings.csv")
+    client.submit_form("/open/remove", file="respondents:uploads/people.csv")
     assert read_settings().keys() == {"inputs", "attribute"}
 
 
@@ -249,7 +251,7 @@ def test_side_tables_are_added_and_stay_out_of_an_input_pattern(client):
     ("name", "expected"), [("survey", (300, 1500)), pytest.param("network", (600, 24_000), marks=pytest.mark.slow)]
 )
 def test_demo_is_labelled_and_is_replaced_by_real_answers(client, name, expected):
-    client.submit("/open/demo", demo=name)
+    client.submit_form("/open/demo", demo=name)
     assert "This study is simulated" in read_page(client)
     assert get_sizes(client) == expected
     assert client.study.read_plan().has_inputs

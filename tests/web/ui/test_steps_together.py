@@ -32,7 +32,7 @@ def directory(tmp_path, monkeypatch):
 
 
 def move_word(client, word):
-    assert client.submit("/themes/move?stimulus=topic", word=word, target="new", name=word).status_code == 200
+    assert client.submit_form("/themes/move?stimulus=topic", word=word, target="new", name=word).status_code == 200
 
 
 def list_events():
@@ -91,7 +91,7 @@ def test_without_a_language_it_is_asked_first_and_short_words_are_last(tmp_path)
         page = read_page(client, "/clean")
         assert page.count('id="language"') == 1
         assert page.index("First choose the language") < page.index('id="language"') < page.index('id="suggestions"')
-        client.submit("/clean", language="en")
+        client.submit_form("/clean", language="en")
         assert "First choose the language" not in read_page(client, "/clean")
 
 
@@ -129,6 +129,6 @@ def test_study_without_attributes_or_lists_says_what_to_do(tmp_path):
 @pytest.mark.slow
 def test_simulated_survey_has_the_groups_that_it_promises(tmp_path):
     with open_client(tmp_path) as client:
-        client.submit("/open/demo", demo="survey")
+        client.submit_form("/open/demo", demo="survey")
         assocnet.build().close()
         assert "Themes by location" in client.get("/analyse").text

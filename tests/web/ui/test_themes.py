@@ -59,14 +59,14 @@ def read_text(response):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", response.text)).split())
 
 
-def submit(client, action, status=200, **fields):
-    response = client.submit(f"/themes/{action}?stimulus=topic", **fields)
+def submit_form(client, action, status=200, **fields):
+    response = client.submit_form(f"/themes/{action}?stimulus=topic", **fields)
     assert response.status_code == status, read_text(response)
     return read_text(response)
 
 
 def move_words(client, words, name, status=200):
-    return submit(client, "move", status, word=words, target="new" if name else "none", name=name)
+    return submit_form(client, "move", status, word=words, target="new" if name else "none", name=name)
 
 
 def use_table(text, name="mine.csv"):
@@ -80,8 +80,8 @@ def test_build_gives_the_board_and_leaves_other_stimuli_computed(client):
     names = ["=SUM(A1)", "1", "01", "1.0", "<b>'x'</b>", "'=quoted", "אב; 甲"]
     for word, name in zip(ODD_WORDS, names, strict=True):
         move_words(client, [word], name)
-    submit(client, "rename", theme=computed["aax"], name=" 2020  plans ")
-    submit(client, "merge", theme=computed["bax"], target=computed["cax"])
+    submit_form(client, "rename", theme=computed["aax"], name=" 2020  plans ")
+    submit_form(client, "merge", theme=computed["bax"], target=computed["cax"])
     text = move_words(client, ["abx", "cbx"], "")
     assert "out of date" not in text
     assert "<script>" not in client.get("/themes?stimulus=topic").text
@@ -99,9 +99,9 @@ def test_build_gives_the_board_and_leaves_other_stimuli_computed(client):
     assert table["topic"].to_dict() == dict.fromkeys(table["topic"].index, "unassigned") | expected
     assert table["other"][table["other"] != "unassigned"].to_dict() == other
     assert result.attrs["edited_stimuli"] == ["topic"]
-    submit(client, "reset")  # the graph no longer has the computed themes
+    submit_form(client, "reset")  # the graph no longer has the computed themes
     assert read_assignment(client) == computed
-    submit(client, "undo")
+    submit_form(client, "undo")
     assert read_assignment(client) == expected
 
 
@@ -111,12 +111,12 @@ def test_undo_survives_a_restart_and_restores_the_files(directory):
         states = [read_assignment(client)]
         move_words(client, ["aax", "007"], "new")
         states.append(read_assignment(client))
-        submit(client, "merge", theme="new", target=states[0]["bax"])
+        submit_form(client, "merge", theme="new", target=states[0]["bax"])
     with open_client(directory) as client:
         for expected in reversed(states):
-            submit(client, "undo")
+            submit_form(client, "undo")
             assert read_assignment(client) == expected
-        assert "no edit" in submit(client, "undo", 400)
+        assert "no edit" in submit_form(client, "undo", 400)
     assert not (directory / "themes.csv").exists()
     assert (directory / "assocnet.toml").read_text() == SETTINGS
 
@@ -127,10 +127,10 @@ def test_outside_edit_is_neither_overwritten_nor_undone(client):
     move_words(client, ["abx"], "B")
     revision = client.study.read_revision()
     Path("mine.csv").write_text("stimulus,reaction,label\ntopic,aax,A\ntopic,abx,C\n")
-    submit(client, "move", 409, revision=revision, word="aax", target="none")
-    assert "“abx” has since been changed outside" in submit(client, "undo", 400)
+    submit_form(client, "move", 409, revision=revision, word="aax", target="none")
+    assert "“abx” has since been changed outside" in submit_form(client, "undo", 400)
     Path("mine.csv").write_text("stimulus,reaction,label\ntopic,aax,D\ntopic,abx,B\n")
-    submit(client, "undo")
+    submit_form(client, "undo")
     assert read_assignment(client) == {"aax": "D", "abx": "A"}
 
 
@@ -193,9 +193,9 @@ def test_invalid_edits_change_nothing(client):
     assert "No word is selected" in move_words(client, [], "A", 400)
     assert "no longer include “absent”" in move_words(client, ["absent"], "A", 400)
     assert "stands for no theme" in move_words(client, ["aax"], "Unassigned", 400)
-    assert "needs a name" in submit(client, "move", 400, word="aax", target="new", name="")
+    assert "needs a name" in submit_form(client, "move", 400, word="aax", target="new", name="")
     assert "Keep at least one word" in move_words(client, list(computed), "", 400)
-    assert "already a theme" in submit(client, "rename", 400, theme=computed["aax"], name=computed["bax"].upper())
+    assert "already a theme" in submit_form(client, "rename", 400, theme=computed["aax"], name=computed["bax"].upper())
     assert client.get("/themes?stimulus=topik").status_code == 400
     assert not Path("themes.csv").exists()
     assert not LOG_PATH.exists()
@@ -210,11 +210,11 @@ def test_suggestions_restore_held_out_words_and_the_split_a_merge(client):
         for item in re.findall(r'name="pair" value="(.*?)"', client.get("/themes?stimulus=topic").text)
     ]
     assert dict(map(json.loads, pairs)) == {word: computed[word] for word in ("abx", "bbx", "cbx", "aaxs")}
-    submit(client, "accept", pair=pairs, only=pairs[0])
+    submit_form(client, "accept", pair=pairs, only=pairs[0])
     assert len(read_assignment(client)) == len(computed) - 3
-    submit(client, "accept", pair=pairs[1:])
+    submit_form(client, "accept", pair=pairs[1:])
     assert read_assignment(client) == computed
-    submit(client, "merge", theme=computed["aax"], target=computed["bax"])
+    submit_form(client, "merge", theme=computed["aax"], target=computed["bax"])
     words = ThemeFiles(client.study).read_board("topic", lambda board: board.suggest_split(computed["bax"]))
     assert set(words) in [{word for word in computed if word[0] == letter} for letter in "ab"]
 
@@ -226,7 +226,7 @@ def test_study_without_lists_is_built_and_coded_by_hand(tmp_path):
         Path("answers.csv").write_text("stimulus,reaction,count\ntopic,cat,5\ntopic,dog,3\n")
         Path("assocnet.toml").write_text('inputs = ["answers.csv"]\nonly = ["load"]\n')
         assert "Build the graph" in read_text(client.get("/themes"))
-        submit(client, "build")
+        submit_form(client, "build")
         client.wait_for_jobs()
         assert "this study has no such lists" in read_text(client.get("/themes"))
         move_words(client, ["cat"], "Pets")
@@ -248,7 +248,7 @@ def test_comparison_is_logged_once_and_causes_no_conflict(client):
     assert len(read_events()) == 1
     for _ in range(2):
         assert client.get("/stimulus?word=other&by=party").status_code == 200
-    text = submit(client, "move", revision=revision, word="abx", target="theme:A")
+    text = submit_form(client, "move", revision=revision, word="abx", target="theme:A")
     assert "had been seen before 1 of the study's 2 edits" in text
     assert [event["event"] for event in read_events()] == ["edit", "comparison", "edit"]
 
@@ -263,7 +263,7 @@ def test_record_holds_the_edits_after_a_comparison_that_run_wrote(client):
     move_words(client, ["aax"], "A")
     assert run_study() == {"edits": 1, "edits_after_comparison": 0, "comparison_seen_before_edit": False}
     move_words(client, ["abx"], "A")
-    submit(client, "undo")
+    submit_form(client, "undo")
     assert run_study() == {"edits": 3, "edits_after_comparison": 2, "comparison_seen_before_edit": True}
     build = client.study.read_snapshot(lambda snapshot: snapshot.build)
     assert "3 edits on a screen that shows no groups, 2 of them after" in describe_build_edits(build)
@@ -288,22 +288,22 @@ def test_agreement_is_that_before_settling_renaming_and_merging(client):
 
     use_table("reaction,label\naax,A\nabx,A\nacx,A\nbax,B\nbbx,B\ncax,C\n")
     for word, theme in {"aax": "A", "abx": "B", "bax": "B", "cbx": "A"}.items():
-        submit(client, "second/code", word=word, theme=theme)
-    submit(client, "second/back", word="cbx")
-    submit(client, "second/code", 400, word="aax", theme="B")
-    submit(client, "rename", theme="A", name="Z")
+        submit_form(client, "second/code", word=word, theme=theme)
+    submit_form(client, "second/back", word="cbx")
+    submit_form(client, "second/code", 400, word="aax", theme="B")
+    submit_form(client, "rename", theme="A", name="Z")
     for word, theme in {"acx": "Z", "bbx": "C", "cax": "", "cbx": ""}.items():
-        submit(client, "second/code", word=word, theme=theme)
+        submit_form(client, "second/code", word=word, theme=theme)
     sentence, count = read_agreement()
     kappa = cohen_kappa_score([*"AABABC-"], [*"ABBAC--"])
     assert f"4 of 7 words (57.1%). Cohen's kappa was {format_coefficient(kappa)}," in sentence
     assert count == 3
-    submit(client, "merge", theme="C", target="B")
+    submit_form(client, "merge", theme="C", target="B")
     assert read_agreement() == (sentence, 2)
-    submit(client, "undo")
+    submit_form(client, "undo")
     assert read_agreement() == (sentence, 3)
-    submit(client, "agreement/first", word="cax")
-    submit(client, "agreement/second", word="abx")
+    submit_form(client, "agreement/first", word="cax")
+    submit_form(client, "agreement/second", word="abx")
     assert read_agreement() == (sentence, 1)
     assert read_assignment(client) == {"aax": "Z", "acx": "Z", "abx": "B", "bax": "B", "bbx": "B", "cax": "C"}
 
