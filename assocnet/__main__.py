@@ -7,19 +7,19 @@ lazy from assocnet.cli import main
 
 # Net container allocations before the first garbage collection. It exceeds those of importing pandas and an engine.
 STARTUP_GC_THRESHOLD = 500_000
+GC_THRESHOLD = 20_000  # afterwards; with Python's default, a figure's artists trigger full collections
 
 
 def defer_garbage_collection() -> None:
     """Skip the collections during imports and at exit, which traverse every module and free almost nothing."""
-    thresholds = gc.get_threshold()
-    if thresholds[0] >= STARTUP_GC_THRESHOLD:
+    if gc.get_threshold()[0] >= STARTUP_GC_THRESHOLD:
         return
 
-    def restore_thresholds(*_: object) -> None:
-        gc.set_threshold(*thresholds)
-        gc.callbacks.remove(restore_thresholds)
+    def lower_threshold(*_: object) -> None:
+        gc.set_threshold(GC_THRESHOLD)
+        gc.callbacks.remove(lower_threshold)
 
-    gc.callbacks.append(restore_thresholds)
+    gc.callbacks.append(lower_threshold)
     gc.set_threshold(STARTUP_GC_THRESHOLD)
     atexit.register(gc.freeze)
 

@@ -3,7 +3,7 @@
 `release:tenfold:report` times only the part's commands whose names start with `report`.
 
 `ASSOCNET_RELEASE` is a checkout of 0.2.0, which runs on this interpreter and its libraries. Without the variable, the
-release commit is extracted from this repository. Both versions read graphs that 0.2.0 built. `ASSOCNET_GRAPHS` is a
+release commit is extracted from this repository. Each version reads graphs that it built. `ASSOCNET_GRAPHS` is a
 directory that keeps those graphs between runs.
 
 Every command runs in a new process that may use all cores. Except in `demo`, a run that compiled a kernel is repeated.
@@ -93,19 +93,21 @@ class Comparison:
         print(f"{name}: {release.seconds / current.seconds:.2f} times as fast, {memory_ratio:.2f} of the memory")
         return results
 
-    def compare_commands(self, graph_path, *command_lines):
+    def compare_commands(self, graph_paths, *command_lines):
         for line in command_lines:
-            arguments = [*line.split(), "--db", graph_path]
-            self.compare_runs(line, lambda version, arguments=arguments: self.run_command(version, *arguments))
+            self.compare_runs(
+                line, lambda version, line=line: self.run_command(version, *line.split(), "--db", graph_paths[version])
+            )
 
-    def get_graph(self, name, list_build_arguments):
-        """Return the path of the graph `name`, which 0.2.0 builds if it does not exist."""
+    def get_graphs(self, name, list_build_arguments):
+        """Return each version's path of the graph `name`, which that version builds if it does not exist."""
         directory = Path(os.environ.get("ASSOCNET_GRAPHS") or self.working_directory).resolve()
         directory.mkdir(parents=True, exist_ok=True)
-        path = directory / f"{name}.db"
-        if not path.exists():
-            self.run_command(RELEASE, "build", *list_build_arguments(), "--db", path)
-        return path
+        paths = {version: directory / f"{name}-{version}.db" for version in self.checkouts}
+        for version, path in paths.items():
+            if not path.exists():
+                self.run_command(version, "build", *list_build_arguments(), "--db", path)
+        return paths
 
     def write_study(self, size):
         path = self.working_directory / f"{size}.csv"
@@ -158,11 +160,11 @@ def compare_demo(comparison):
 
 
 def compare_survey(comparison):
-    path = comparison.get_graph("politics", get_politics_arguments)
+    paths = comparison.get_graphs("politics", get_politics_arguments)
     command_lines = ["report report.html --force", "themes --plot themes.png", "compare --by party --themes"]
-    comparison.compare_commands(path, *command_lines)
+    comparison.compare_commands(paths, *command_lines)
     if results := comparison.compare_runs(
-        "screen's process", lambda version: comparison.run_python(version, "-c", STIMULUS_SCREEN_SCRIPT, path)
+        "screen's process", lambda version: comparison.run_python(version, "-c", STIMULUS_SCREEN_SCRIPT, paths[version])
     ):
         current, release = map(parse_json_line, results.values())
         for name, seconds in current.items():
@@ -187,12 +189,12 @@ def time_unchanged_run(comparison):
 
 
 def compare_datasets(comparison):
-    path = comparison.get_graph("usfeat", lambda: [f"--dataset={name}={DATA / name}/*" for name in ("usf", "eat")])
-    comparison.compare_commands(path, "compare --by dataset")
+    paths = comparison.get_graphs("usfeat", lambda: [f"--dataset={name}={DATA / name}/*" for name in ("usf", "eat")])
+    comparison.compare_commands(paths, "compare --by dataset")
 
 
 def compare_study(comparison):
-    """Time the build in both versions, and then the commands on the graph of 0.2.0."""
+    """Time the build in both versions, and then some commands."""
     study_path = comparison.write_study("study")
     paths = {version: comparison.working_directory / version / "study.db" for version in comparison.checkouts}
     if results := comparison.compare_runs(
@@ -201,27 +203,28 @@ def compare_study(comparison):
         for version, result in results.items():
             print(f"stages, {version}: {parse_json_line(result)['stages']}")
         check_graphs(paths.values())
-    path = paths[RELEASE] if results else comparison.get_graph("study", lambda: [study_path])
-    neighbours = f"neighbours {find_stimulus(path)} --by gender"
-    comparison.compare_commands(path, "compare --by gender", "network --undirected", neighbours)
+    else:
+        paths = comparison.get_graphs("study", lambda: [study_path])
+    neighbours = f"neighbours {find_stimulus(paths[CURRENT])} --by gender"
+    comparison.compare_commands(paths, "compare --by gender", "network --undirected", neighbours)
 
 
 def compare_tenfold(comparison):
-    path = comparison.get_graph("tenfold", lambda: [comparison.write_study("tenfold")])
-    neighbours = f"neighbours {find_stimulus(path)} --by gender"
-    comparison.compare_commands(path, neighbours, "evaluate --by gender", "report report.html --force")
+    paths = comparison.get_graphs("tenfold", lambda: [comparison.write_study("tenfold")])
+    neighbours = f"neighbours {find_stimulus(paths[CURRENT])} --by gender"
+    comparison.compare_commands(paths, neighbours, "evaluate --by gender", "report report.html --force")
 
 
 def compare_types(comparison):
     """Time `types` on USF with the English WordNet: with an empty cache directory, then with the cached wordnet."""
-    path = comparison.get_graph("usf-pairs", lambda: [DATA / "usf/*", "--only", "load"])
-    arguments = ["types", "--thesaurus", DATA / "thesauri/oewn.xml.gz", "--format", "csv", "--db", path]
+    paths = comparison.get_graphs("usf-pairs", lambda: [DATA / "usf/*", "--only", "load"])
+    arguments = ["types", "--thesaurus", DATA / "thesauri/oewn.xml.gz", "--format", "csv", "--db"]
 
     def run_types(version, is_first_call=False):
         cache_directory = comparison.working_directory / version / "cache"
         if is_first_call:
             shutil.rmtree(cache_directory, ignore_errors=True)
-        return comparison.run_command(version, *arguments, ASSOCNET_CACHE=cache_directory)
+        return comparison.run_command(version, *arguments, paths[version], ASSOCNET_CACHE=cache_directory)
 
     for results in (
         comparison.compare_runs("types, first call", lambda version: run_types(version, is_first_call=True)),

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+lazy from assocnet.analytics.numerics.codes import mark_run_starts, pack_codes
 lazy from assocnet.analytics.structure.communities import detect_communities
 lazy from assocnet.analytics.structure.graphs import compute_degrees, symmetrise_counts
 lazy from assocnet.core.responses import Counts, Responses
@@ -95,8 +96,13 @@ def has_multiple_answers(responses: Responses | None) -> bool:
     """Return whether identified respondents gave several answers to one stimulus, other than as an exception."""
     if responses is None:
         return False
-    keys = [name for name in ("respondent", "stimulus", "list_number") if name in responses.answers]
-    list_lengths = responses.answers.fillna({"list_number": 0}).groupby(keys, observed=True).size()
+    answers = responses.answers
+    respondents = answers["respondent"].cat.codes.to_numpy()
+    keys = pack_codes(respondents, answers["stimulus"].to_numpy())
+    if "list_number" in answers:
+        keys = pack_codes(keys, answers["list_number"].to_numpy(np.int64, na_value=0))
+    keys = np.sort(keys[respondents >= 0])
+    list_lengths = np.diff(np.flatnonzero(mark_run_starts(keys)), append=len(keys))
     return bool(len(list_lengths) and (list_lengths > 1).mean() >= MIN_MULTIPLE_ANSWER_SHARE)
 
 

@@ -33,7 +33,9 @@ _ADDED_PROPERTIES = {
 # Stored with a build's settings, which an import keeps. A build without one used an earlier method.
 STABILITY_MARKER = {"stability_method": "calibrated"}
 COOCCURRENCE_MARKER = {"cooccurrence_method": "within lists"}
+GROUP_MODEL_MARKER = {"group_model_method": "shared core"}
 THEME_MARKER = {"theme_method": "chance-corrected"}
+METHOD_MARKERS = STABILITY_MARKER | COOCCURRENCE_MARKER | GROUP_MODEL_MARKER | THEME_MARKER
 MARKER = "_assocnet"  # on Neo4j, the property that tells assocnet's edges from a user's; format 1 lacks it
 
 _MARK_BUILT_EDGES_CYPHER = f"""
@@ -103,6 +105,11 @@ def list_format_1_updates(build: Mapping[str, Any] | None) -> list[tuple[str, li
 def has_calibrated_stability(settings: Mapping[str, Any]) -> bool:
     """Return whether a neighbour's `stability` is a probability, and not a share of bootstrap resamples."""
     return STABILITY_MARKER.items() <= settings.items()
+
+
+def has_comparable_group_models(settings: Mapping[str, Any]) -> bool:
+    """Return whether the groups' stored neighbours come from fits with the same core words and random start."""
+    return GROUP_MODEL_MARKER.items() <= settings.items()
 
 
 def has_separate_lists(settings: Mapping[str, Any]) -> bool:

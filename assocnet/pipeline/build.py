@@ -27,7 +27,7 @@ from assocnet.graph.imported_models import (
     read_respondent_words,
     remove_imported_words,
 )
-from assocnet.graph.migrations import COOCCURRENCE_MARKER, STABILITY_MARKER, THEME_MARKER
+from assocnet.graph.migrations import METHOD_MARKERS
 from assocnet.graph.schema import EDGES, FORMAT_VERSION, NODES, Graph
 from assocnet.graph.store import Row, Store
 from assocnet.loaders.cleaning.attributes import list_scales
@@ -254,7 +254,7 @@ def _describe_build(
     """Return the properties of the Build node."""
     study = context.study
     scales = list_scales(study.cleaning_log.scale_points, study.responses.answers) if study.responses else {}
-    settings = context.settings.to_stored_dict() | STABILITY_MARKER | COOCCURRENCE_MARKER | THEME_MARKER
+    settings = context.settings.to_stored_dict() | METHOD_MARKERS
     settings |= {"corpus": context.is_corpus, UNDIRECTED_KEY: study.is_undirected}
     return {
         "version": __version__,

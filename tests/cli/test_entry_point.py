@@ -5,17 +5,16 @@ import sys
 
 SCRIPT = """
 import gc
-from assocnet.__main__ import STARTUP_GC_THRESHOLD, defer_garbage_collection
+from assocnet.__main__ import GC_THRESHOLD, STARTUP_GC_THRESHOLD, defer_garbage_collection
 
-expected = gc.get_threshold()
 defer_garbage_collection()
 defer_garbage_collection()
 assert gc.get_threshold()[0] == STARTUP_GC_THRESHOLD
 containers = [[] for _ in range(2 * STARTUP_GC_THRESHOLD)]
-assert gc.get_threshold() == expected
+assert gc.get_threshold()[0] == GC_THRESHOLD
 assert gc.callbacks == []
 """
 
 
-def test_first_collection_restores_the_thresholds():
+def test_first_collection_lowers_the_threshold():
     subprocess.run([sys.executable, "-c", SCRIPT], check=True)

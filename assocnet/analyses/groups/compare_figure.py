@@ -148,9 +148,11 @@ def _select_reactions(
         signs = dict.fromkeys(select_named_differences(comparison, table)["reaction"], "")
     for theme in comparison.list_varying_themes(stimulus)["theme"]:
         signs[theme] = "†"
+    drivers = drivers[drivers["stimulus"] == stimulus]
     frequent = drivers.groupby("reaction")["count"].sum().sort_values(ascending=False, kind="stable").index
-    reactions = [*(name for name in signs if name in frequent), *(name for name in frequent if name not in signs)]
     count = min(max(len(signs), min_count), max_count)
+    others = [name for name in frequent[: count + len(signs)] if name not in signs]
+    reactions = [name for name in signs if name in frequent] + others
     return [_Row(stimulus, name, "*" * (name in significant) + signs.get(name, "")) for name in reactions[:count]]
 
 
@@ -202,9 +204,9 @@ def _plot_reaction_shares(style: FigureStyle, comparison: AttributeComparison, s
     """With several stimuli, each has a heading row and its first reactions."""
     groups, group_note = _select_groups(style, comparison, stimuli)
     has_headings = len(stimuli) > 1
-    drivers = {stimulus: comparison.list_drivers(stimulus) for stimulus in stimuli}
+    drivers = comparison.list_drivers(stimuli)
     min_count = min(_MAX_ROWS // len(stimuli) - has_headings, _MIN_ROWS)
-    reactions = {word: _select_reactions(comparison, word, drivers[word], min_count, _MAX_ROWS) for word in stimuli}
+    reactions = {word: _select_reactions(comparison, word, drivers, min_count, _MAX_ROWS) for word in stimuli}
     if not any(reactions.values()):
         raise InsufficientDataError(f"No reaction to {stimuli[0]!r} was given twice, so there is nothing to draw.")
     for max_count in range(max(map(len, reactions.values())), 0, -1):
@@ -218,7 +220,7 @@ def _plot_reaction_shares(style: FigureStyle, comparison: AttributeComparison, s
         chart = DotChart(style, labels, groups, "Share of the group's answers, with 95% interval", marked)
         if len(rows) <= _MAX_ROWS or chart.height <= _MAX_CHART_HEIGHT:
             break
-    table = pd.concat(drivers.values()).merge(pd.DataFrame(rows).assign(row=list(labels)).dropna())
+    table = pd.DataFrame(rows).assign(row=list(labels)).dropna().merge(drivers)
     table = table.assign(series=table["group"], value=table["share"])
     caption = [_describe_order(style, stimuli), _describe_signs(style, comparison, rows), group_note]
     figure = _create_plot(style, chart.height, _create_title(style, comparison, stimuli), caption)
@@ -245,13 +247,9 @@ def _describe_order(style: FigureStyle, stimuli: list[str]) -> str:
 
 
 def _plot_reaction_trends(style: FigureStyle, comparison: AttributeComparison, stimuli: list[str]) -> Plot:
-    rows = [
-        row
-        for stimulus in stimuli
-        for row in _select_reactions(
-            comparison, stimulus, comparison.list_drivers(stimulus), _MIN_PANELS, _MAX_PANELS // len(stimuli)
-        )
-    ]
+    drivers = comparison.list_drivers(stimuli)
+    max_count = _MAX_PANELS // len(stimuli)
+    rows = [row for word in stimuli for row in _select_reactions(comparison, word, drivers, _MIN_PANELS, max_count)]
     if not rows:
         raise InsufficientDataError(f"Too few people gave any one reaction to {stimuli[0]!r} to draw its trend.")
     caption = [_describe_order(style, stimuli), _describe_curves(style), _describe_signs(style, comparison, rows)]
@@ -343,7 +341,7 @@ def _plot_property(style: FigureStyle, comparison: AttributeComparison, stimuli:
         panels = [figure.add_subplot(grid[index]) for index in range(len(rows))]
         _draw_curves(style, comparison, rows, panels, shape[1])
     else:
-        means = pd.concat(map(comparison.list_drivers, stimuli))
+        means = comparison.list_drivers(stimuli)
         means = means.assign(row=means["stimulus"], series=means["group"], value=means["mean"])
         chart.draw_dots(figure.add_subplot(grid[0]), means, assign_symbols(comparison, groups))
     if len(words):

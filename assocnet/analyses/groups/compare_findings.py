@@ -284,7 +284,7 @@ class FindingsWriter:
         among = "" if self._model.is_paired else "among "
         relation, conjunction = ("higher", "than") if difference else ("the same", "as")
         clause = f"mean {self._model.property} was {relation} {among}{first} {conjunction} {among}{second}"
-        means = comparison.list_drivers(stimulus).set_index("group")["mean"].reindex(pair)
+        means = comparison.list_drivers([stimulus]).set_index("group")["mean"].reindex(pair)
         if means.isna().any():
             return clause
         values = " against ".join(format_number(mean, _count_shown_decimals(difference, 2)) for mean in means)

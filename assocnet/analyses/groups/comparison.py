@@ -203,9 +203,9 @@ class AttributeComparison:
             raise InsufficientDataError(f"{stimulus!r} is withheld: too few people of each group answered it.")
         return stimulus
 
-    def list_drivers(self, stimulus: str) -> pd.DataFrame:
-        """Return the rows of `drivers` for one stimulus."""
-        return self.omit_withheld_cells(self.tests.list_drivers(pd.Index([self.tests.words.get_loc(stimulus)])))
+    def list_drivers(self, stimuli: list[str]) -> pd.DataFrame:
+        """Return the rows of `drivers` for some stimuli."""
+        return self.omit_withheld_cells(self.tests.list_drivers(pd.Index(self.tests.words.get_indexer(stimuli))))
 
     def omit_withheld_cells(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return the rows whose `stimulus` and `group`, as text, are not among `withheld_cells`."""

@@ -58,7 +58,7 @@ def describe_stimulus(context: AnalysisContext, comparison: AttributeComparison,
         sizes = sizes[sizes["group"].isin(codes)]
     estimates = None
     if is_tested and (model.property or model.is_trend):
-        estimates = comparison.list_drivers(stimulus).drop(columns="stimulus")
+        estimates = comparison.list_drivers([stimulus]).drop(columns="stimulus")
         if not model.property:
             estimates = estimates[_TREND_COLUMNS].rename(columns={"reaction": outcome_name})
     reactions = {}

@@ -27,7 +27,7 @@ lazy from assocnet.analyses.snapshot import Snapshot
 lazy from assocnet.analyses.sufficiency import check_sufficiency
 lazy from assocnet.analytics.embeddings.neighbours import NeighbourSearch
 lazy from assocnet.config.build import STABILITY_RESAMPLES_OPTION
-lazy from assocnet.graph.migrations import has_calibrated_stability
+lazy from assocnet.graph.migrations import has_calibrated_stability, has_comparable_group_models
 
 METHODS_TEXT = "default, ppmi-svd, katz, or the name of an imported model"
 
@@ -125,7 +125,7 @@ def find_neighbours(
     if by:
         search = NeighbourSearch.from_counts(snapshot.counts, method, top, seed, stored_word["code"])
         can_read_stored = matches_build and top == list_length and not context.selection
-        can_read_stored &= has_calibrated_stability(context.settings)  # one table must not mix two kinds of stability
+        can_read_stored &= has_comparable_group_models(context.settings)  # as those of the random groups are
         attribute = context.find_attribute(by)
         lists = compare_group_neighbours(context, search, attribute, options, can_read_stored)
         return DescribedResult(lists, lambda: describe_group_neighbours(lists, stored_word["text"], attribute))

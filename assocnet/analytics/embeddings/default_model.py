@@ -25,9 +25,12 @@ def select_core_words(counts: Counts) -> np.ndarray:
     """Return the indices of the candidate neighbours: stimuli, and reactions with `MIN_COUNT` answers and two links.
 
     Words that only one stimulus evokes have identical vectors, and would fill each other's neighbour lists.
+    Blended counts have the core of the whole study. One word more or less would give all later words another random
+    start, and the groups' lists would differ by that alone.
     """
     degrees = np.diff(symmetrise_counts(counts).indptr)
-    return np.flatnonzero((counts.is_stimulus & (degrees > 0)) | ((counts.frequency >= MIN_COUNT) & (degrees > 1)))
+    frequency = counts.frequency if counts.pooled_frequency is None else counts.pooled_frequency
+    return np.flatnonzero((counts.is_stimulus & (degrees > 0)) | ((frequency >= MIN_COUNT) & (degrees > 1)))
 
 
 @limit_blas_threads()

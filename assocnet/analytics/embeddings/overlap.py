@@ -18,7 +18,9 @@ from assocnet.analytics.embeddings.samples import MIN_RESPONDENTS, Sample
 from assocnet.analytics.numerics.codes import pack_codes
 from assocnet.analytics.numerics.nearest import normalise_rows
 
-MIN_RANDOM_SPLITS = 4
+_RANDOM_SPLIT_COUNT = 4
+# Above this, a random group borrows nearly all its counts, and one split's overlap has a standard deviation below .02.
+_LARGE_ANSWER_COUNT = 250_000
 _BATCH_SIZE = 250  # permutations evaluated in one matrix product
 _TIE_TOLERANCE = 1e-9
 _MIN_DEVIATION = 1e-6  # exceeds the rounding error where all respondents have one position
@@ -35,13 +37,16 @@ def compare_group_lists(
 ) -> dict[str, float]:
     """Return the sets' mean `overlap`, its mean over random groups of the same sizes, and the position test.
 
-    `split_count` is the number of random groupings, each of which refits every group's model. `tested_answers` is
-    a result of `select_tested_answers`.
+    Each random grouping refits every group's model. `split_count` is their number if it exceeds the default of 4.
+    `tested_answers` is a result of `select_tested_answers`.
     """
     responses = groups[0].responses
     assert responses is not None
     labels = assign_labels(groups)
-    random_overlaps = _compute_random_overlaps(search, groups[0], labels, max(split_count, MIN_RANDOM_SPLITS))
+    if split_count <= _RANDOM_SPLIT_COUNT:
+        is_precise = len(labels) > _LARGE_ANSWER_COUNT and not groups[0].alone
+        split_count = 1 if is_precise else _RANDOM_SPLIT_COUNT
+    random_overlaps = _compute_random_overlaps(search, groups[0], labels, split_count)
     profiles, associates, profile_labels = build_profiles(
         *tested_answers[["person", "group", "associate"]].to_numpy().T
     )

@@ -54,7 +54,8 @@ class Sample:
         group_matrix = self.group_counts.matrix
         other_matrix = self.pooled_counts.matrix - group_matrix
         weights = shrinkage.estimate_weights(group_matrix, other_matrix)
-        return replace(self.pooled_counts, matrix=shrinkage.blend_counts(group_matrix, other_matrix, weights))
+        matrix = shrinkage.blend_counts(group_matrix, other_matrix, weights)
+        return replace(self.pooled_counts, matrix=matrix, pooled_frequency=self.pooled_counts.frequency)
 
     def split_halves(self, rng: np.random.Generator) -> list[Sample]:
         """Split the respondents or, for aggregated norms, the answers into two independent studies of half the size.

@@ -8,6 +8,7 @@ from typing import Any, cast, override
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from scipy import sparse
 
@@ -33,8 +34,11 @@ class _VersionedCache(FunctionCache):
 
     @override
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Omit Numba's refresh of the context, which imports the whole compiler. Machine code needs only the runtime."""
         wait_for_module(self._py_func.__module__)
-        return super().load_overload(sig, target_context)
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def is_empty(self) -> bool:
         """Return whether no signature is cached for this source file and this version of the package."""

@@ -1,4 +1,4 @@
-"""Font files in memory, cached font lookups, and smaller embedded fonts.
+"""Font files in memory, cached font lookups and text extents, and smaller embedded fonts.
 
 FreeType seeks in its font file about ten times for each glyph that it measures or draws. Matplotlib gives it a
 buffered file, which refills its whole buffer after most seeks, so text takes several times as long as from memory.
@@ -15,13 +15,17 @@ from typing import Any, override
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.font_manager import FontManager, FontProperties, fontManager
-from matplotlib.ft2font import FT2Font
+from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.textpath import TextToPath
 lazy from fontTools.subset import Options
 
 _CACHE_SIZE = 64
+_EXTENT_CACHE_SIZE = 50_000
+_REFERENCE_SIZE = TextToPath.FONT_SCALE
 _MATPLOTLIB_VERSION = (3, 11)  # whose private functions are replaced; any other version draws without the caches
 _open_font_files: Any = getattr(font_manager, "_get_font", None)
 _find_font_paths: Any = getattr(FontManager, "_find_fonts_by_props", None)
+_measure_outlines = TextToPath.get_text_width_height_descent
 _SHAPING_TABLES = ["BASE", "GDEF", "GPOS", "GSUB", "MATH"]
 
 
@@ -48,6 +52,17 @@ def _open_font_streams(faces: tuple[tuple[str, int], ...], **options: Any) -> FT
     return _open_font_files.__wrapped__([(_FontStream(path), index) for path, index in faces], **options)
 
 
+@functools.lru_cache(_EXTENT_CACHE_SIZE)
+def _measure_line(line: str, paths: tuple[str, ...]) -> tuple[float, float, float]:
+    """Return the width, the height and the descent of unhinted text, in multiples of the font size."""
+    font = font_manager.get_font(paths)
+    font.set_size(_REFERENCE_SIZE, 72)
+    font.set_text(line, 0, flags=LoadFlags.NO_HINTING)
+    width, height = font.get_width_height()
+    scale = 1 / (64 * _REFERENCE_SIZE)  # FreeType counts 64ths of a pixel
+    return width * scale, height * scale, font.get_descent() * scale
+
+
 @contextmanager
 def cache_fonts() -> Iterator[None]:
     """Replace Matplotlib's font loader and lookup. Neither its settings nor its font list may change in the block."""
@@ -63,7 +78,14 @@ def cache_fonts() -> Iterator[None]:
             paths = paths_by_font[copy.copy(font)] = _find_font_paths(fontManager, font)  # `font` is mutable
         return paths
 
+    def measure_text(self: TextToPath, line: str, font: FontProperties, ismath: Any) -> tuple[float, ...]:
+        """A label is measured when it is laid out, and again by the SVG backend."""
+        if ismath:
+            return _measure_outlines(self, line, font, ismath)
+        return tuple(font.get_size_in_points() * value for value in _measure_line(line, tuple(find_font_paths(font))))
+
     with (
+        _replace_attribute(TextToPath, "get_text_width_height_descent", measure_text),
         _replace_attribute(font_manager, "_get_font", _open_font_streams),
         _replace_attribute(fontManager, "_find_fonts_by_props", find_font_paths),
     ):

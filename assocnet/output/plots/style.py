@@ -40,6 +40,7 @@ _SETTINGS = {
     "font.sans-serif": [DEFAULT_FONT],
     "axes.titlesize": FONT_SIZE,
     "axes.titlelocation": "left",
+    "axes.titley": 1,  # no axes have ticks on top, which an automatic position would look for at each draw
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -1,8 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 from hypothesis import given
 from scipy.sparse import csgraph
 
 from assocnet.analytics.embeddings import models
+from assocnet.analytics.embeddings.default_model import select_core_words
+from assocnet.analytics.embeddings.samples import Sample
+from assocnet.core.responses import Responses
 from tests.helpers import random_counts
 
 
@@ -35,3 +41,14 @@ def test_katz_equals_sum_of_decaying_walks(counts):
         )
         walks = sum(np.linalg.matrix_power(0.75 * transitions, n) for n in range(80))
         np.testing.assert_allclose(vectors[component], compute_dense_ppmi(compute_row_shares(walks)), atol=1e-3)
+
+
+def test_groups_that_borrow_have_the_core_words_of_the_whole_study():
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame({"stimulus": np.arange(2000) % 20, "reaction": rng.zipf(1.3, 2000) % 500})
+    responses = Responses(pd.Index(map(str, range(500))), answers)
+    is_member = rng.random(len(answers)) < 0.5
+    for mask in (is_member, ~is_member):
+        counts = Sample(responses.counts, responses, mask).counts
+        own_core = select_core_words(replace(counts, pooled_frequency=None)).tolist()
+        assert select_core_words(counts).tolist() == select_core_words(responses.counts).tolist() != own_core
