@@ -15,7 +15,10 @@ def run_benchmark(output_directory, seed):
     for name in ("usf", "eat"):
         counts = load_dataset(name)
         words = select_core_words(counts)
-        fits = {method: partial(models.fit_vectors, method, counts, words, seed) for method in models.METHODS}
+        fits = {
+            method: partial(models.fit_vectors, method, counts, words, seed)
+            for method in ["default", *models.BASELINES]
+        }
         compare_timings(f"{name} embedding", fits.pop("default"), fits)
         with assocnet.build(DATA / name / "*", output_directory / f"{name}.db", only="load") as network:
             gains = []

@@ -7,6 +7,7 @@ import pandas as pd
 
 from assocnet.analytics.embeddings.default_model import select_core_words
 from assocnet.analytics.embeddings.lists import fit_lists
+from assocnet.analytics.embeddings.models import create_fitter
 from assocnet.analytics.embeddings.neighbours import NeighbourSearch
 from assocnet.analytics.embeddings.samples import Sample
 from assocnet.analytics.numerics.weighting import replace_values
@@ -34,7 +35,7 @@ def predict_other_half(sample: Sample, seed: int) -> pd.DataFrame:
     first, second = sample.split_halves(np.random.default_rng([seed, 99]))
     search = NeighbourSearch.from_counts(first.pooled_counts, "default", TOP, seed)
     table = search.find_neighbours(first, 2)
-    other_indices = fit_lists(second, "default", search.words, TOP, seed + 1).indices
+    other_indices = fit_lists(second, create_fitter("default", seed + 1), search.words, TOP).indices
     other_rows = other_indices[np.searchsorted(search.words, table["word"])]
     own_totals = first.group_counts.answers + first.group_counts.frequency
     return table.assign(
@@ -95,7 +96,7 @@ def iterate_scores(name: str) -> Iterator[dict[str, object]]:
 def measure_seed_agreement(counts: Counts) -> float:
     """Return the share of the top 10 that seeds 0 and 1 have in common, for every fifth core word."""
     words = select_core_words(counts)[::5]
-    first, second = (fit_lists(Sample(counts), "default", words, TOP, seed) for seed in (0, 1))
+    first, second = (fit_lists(Sample(counts), create_fitter("default", seed), words, TOP) for seed in (0, 1))
     return first.find_shared(second, TOP).mean()
 
 

@@ -27,7 +27,7 @@ class Counts:
     matrix: sparse.csr_array
     asked: np.ndarray | None = None  # the number of respondents shown each word, if the input has it
     inherited_singletons: np.ndarray | None = None  # `omitted_singletons` of the counts that these are a subset of
-    pooled_frequency: np.ndarray | None = None  # `frequency` of the whole study, if these are a group's blended counts
+    pooled: Counts | None = None  # the counts of the whole study, if these are a group's blended with them
 
     @classmethod
     def from_pairs(

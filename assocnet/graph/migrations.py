@@ -33,7 +33,7 @@ _ADDED_PROPERTIES = {
 # Stored with a build's settings, which an import keeps. A build without one used an earlier method.
 STABILITY_MARKER = {"stability_method": "calibrated"}
 COOCCURRENCE_MARKER = {"cooccurrence_method": "within lists"}
-GROUP_MODEL_MARKER = {"group_model_method": "shared core"}
+GROUP_MODEL_MARKER = {"group_model_method": "shared projection"}
 THEME_MARKER = {"theme_method": "chance-corrected"}
 METHOD_MARKERS = STABILITY_MARKER | COOCCURRENCE_MARKER | GROUP_MODEL_MARKER | THEME_MARKER
 MARKER = "_assocnet"  # on Neo4j, the property that tells assocnet's edges from a user's; format 1 lacks it
@@ -108,7 +108,7 @@ def has_calibrated_stability(settings: Mapping[str, Any]) -> bool:
 
 
 def has_comparable_group_models(settings: Mapping[str, Any]) -> bool:
-    """Return whether the groups' stored neighbours come from fits with the same core words and random start."""
+    """Return whether the groups' stored neighbours come from fits that share the projection of the whole study."""
     return GROUP_MODEL_MARKER.items() <= settings.items()
 
 

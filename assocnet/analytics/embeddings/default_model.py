@@ -1,5 +1,7 @@
 """The default embedding: low-rank PPMI context vectors, diffused along the association graph."""
 
+import threading
+
 import numpy as np
 from scipy import sparse
 
@@ -25,47 +27,59 @@ def select_core_words(counts: Counts) -> np.ndarray:
     """Return the indices of the candidate neighbours: stimuli, and reactions with `MIN_COUNT` answers and two links.
 
     Words that only one stimulus evokes have identical vectors, and would fill each other's neighbour lists.
-    Blended counts have the core of the whole study. One word more or less would give all later words another random
-    start, and the groups' lists would differ by that alone.
     """
     degrees = np.diff(symmetrise_counts(counts).indptr)
-    frequency = counts.frequency if counts.pooled_frequency is None else counts.pooled_frequency
-    return np.flatnonzero((counts.is_stimulus & (degrees > 0)) | ((frequency >= MIN_COUNT) & (degrees > 1)))
+    return np.flatnonzero((counts.is_stimulus & (degrees > 0)) | ((counts.frequency >= MIN_COUNT) & (degrees > 1)))
 
 
-@limit_blas_threads()
-def fit_default_vectors(counts: Counts, words: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return a vector for each word index in `words`. A word without links gets zeros."""
-    core = select_core_words(counts)
-    if not len(core):
-        return np.zeros((len(words), 1), np.float32)
-    rows, contexts, walk = _build_matrices(counts)
-    basis = Multiplier(contexts[rows[core]])
-    # The rank of the links is at most twice the number of stimuli.
-    dimensions = min(DIMENSIONS, 2 * int(counts.is_stimulus.sum()) + _OVERSAMPLING)
-    coefficients = compute_projection(basis, dimensions, rng)
-    unit_contexts = _normalise_projections(contexts, basis, coefficients)
-    has_links = np.diff(contexts.indptr) > 0
-    del contexts  # the diffusion has the fit's peak memory
-    if len(core) > MAX_RETAINED_WORDS:
-        release_free_memory()
-    needed_rows, row_indices = np.unique(rows[np.concatenate([core, words])], return_inverse=True)
+class DefaultModel:
+    """Fits the counts of one study, and those of any groups that are blended with them.
 
-    def diffuse_block(block: np.ndarray) -> np.ndarray:
-        spare = basis.transposed.multiply_block(block)
-        projected = unit_contexts.multiply_block(spare)
-        block = walk.multiply_block(projected, projected, 1 - _DAMPING)
-        for _ in range(_DIFFUSION_STEPS - 1):
-            block, spare = walk.multiply_block(block, projected, 1 - _DAMPING, spare), block
-        return block[needed_rows]
+    All fits project onto the leading directions of the whole study, which are computed once. With directions of their
+    own, two groups' lists would also differ by the error of that computation.
+    """
 
-    shape = (len(needed_rows), coefficients.shape[1])
-    units = coefficients if shape == coefficients.shape else np.empty(shape, np.float32)
-    normalise_rows(transform_columns(diffuse_block, coefficients, units), units)
-    core_weights = np.bincount(row_indices[: len(core)], minlength=len(units)) / len(core)
-    units -= core_weights.astype(np.float32) @ units
-    units[~has_links[needed_rows]] = 0
-    return units[row_indices[len(core) :]]
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self._lock = threading.Lock()
+        self._projection: tuple[Multiplier, np.ndarray] | None = None
+
+    @limit_blas_threads()
+    def fit_vectors(self, counts: Counts, words: np.ndarray) -> np.ndarray:
+        """Return a vector for each word index in `words`. A word without links gets zeros."""
+        core = select_core_words(counts.pooled or counts)
+        if not len(core):
+            return np.zeros((len(words), 1), np.float32)
+        rows, contexts, walk = _build_matrices(counts)
+        with self._lock:
+            if self._projection is None:
+                # Blended counts have the pairs of the pooled ones, and therefore the same rows.
+                basis = Multiplier((_build_matrices(counts.pooled)[1] if counts.pooled else contexts)[rows[core]])
+                # The rank of the links is at most twice the number of stimuli.
+                dimensions = min(DIMENSIONS, 2 * int(counts.is_stimulus.sum()) + _OVERSAMPLING)
+                self._projection = basis, compute_projection(basis, dimensions, self._rng)
+        basis, coefficients = self._projection
+        unit_contexts = _normalise_projections(contexts, basis, coefficients)
+        has_links = np.diff(contexts.indptr) > 0
+        del contexts  # the diffusion has the fit's peak memory
+        if len(core) > MAX_RETAINED_WORDS:
+            release_free_memory()
+        needed_rows, row_indices = np.unique(rows[np.concatenate([core, words])], return_inverse=True)
+
+        def diffuse_block(block: np.ndarray) -> np.ndarray:
+            spare = basis.transposed.multiply_block(block)
+            projected = unit_contexts.multiply_block(spare)
+            block = walk.multiply_block(projected, projected, 1 - _DAMPING)
+            for _ in range(_DIFFUSION_STEPS - 1):
+                block, spare = walk.multiply_block(block, projected, 1 - _DAMPING, spare), block
+            return block[needed_rows]
+
+        units = np.empty((len(needed_rows), coefficients.shape[1]), np.float32)
+        normalise_rows(transform_columns(diffuse_block, coefficients, units), units)
+        core_weights = np.bincount(row_indices[: len(core)], minlength=len(units)) / len(core)
+        units -= core_weights.astype(np.float32) @ units
+        units[~has_links[needed_rows]] = 0
+        return units[row_indices[len(core) :]]
 
 
 def _normalise_projections(contexts: sparse.csr_array, basis: Multiplier, coefficients: np.ndarray) -> Multiplier:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from assocnet.analytics.embeddings import models
 from assocnet.analytics.embeddings.default_model import select_core_words
+from assocnet.analytics.embeddings.models import Fitter
 from assocnet.analytics.embeddings.samples import Sample
 from assocnet.analytics.numerics.nearest import nearest_neighbours, normalise_rows, search_candidates
 
@@ -31,9 +31,7 @@ class NeighbourLists:
         return np.isin(offsets + indices, offsets + other.indices[:, :top]) & (indices >= 0)
 
 
-def fit_lists(
-    sample: Sample, method: str, words: np.ndarray, length: int, seed: int, stream: int = 0
-) -> NeighbourLists:
+def fit_lists(sample: Sample, fit_vectors: Fitter, words: np.ndarray, length: int) -> NeighbourLists:
     """Return the `length` nearest core words of the sample's pooled counts, for each of the sorted `words`."""
     indices = np.full((len(words), length), -1)
     cosines = np.full((len(words), length), -1, np.float32)
@@ -41,7 +39,7 @@ def fit_lists(
     if not len(core) or not sample.counts.matrix.nnz:
         return NeighbourLists(sample, words, indices, cosines)
     fitted_words = np.union1d(core, words)
-    vectors = models.fit_vectors(method, sample.counts, fitted_words, seed, stream)
+    vectors = fit_vectors(sample.counts, fitted_words)
     has_vector = vectors.any(axis=1)
     is_candidate = has_vector & np.isin(fitted_words, core)
     is_query = has_vector & np.isin(fitted_words, words)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 from scipy.sparse import csgraph
 
-from assocnet.analytics.embeddings.default_model import fit_default_vectors
+from assocnet.analytics.embeddings.default_model import DefaultModel
 from assocnet.analytics.numerics.products import compute_principal_rows
 from assocnet.analytics.numerics.weighting import compute_ppmi, scale_rows
 from assocnet.core import limits
@@ -14,7 +14,7 @@ from assocnet.core.errors import InputError
 from assocnet.core.responses import Counts
 
 # Maps counts and word indices to vectors. A word that the method does not cover gets a zero vector.
-Method = Callable[[Counts, np.ndarray, np.random.Generator], np.ndarray]
+type Fitter = Callable[[Counts, np.ndarray], np.ndarray]
 
 
 def fit_ppmi_svd_vectors(counts: Counts, words: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -49,13 +49,20 @@ def _select_rows(words: np.ndarray, covered: np.ndarray, vectors: np.ndarray) ->
     return rows
 
 
-METHODS: dict[str, Method] = {
-    "default": fit_default_vectors,
-    "ppmi-svd": fit_ppmi_svd_vectors,
-    "katz": fit_katz_vectors,
-}
+BASELINES = {"ppmi-svd": fit_ppmi_svd_vectors, "katz": fit_katz_vectors}
 
 
-def fit_vectors(method: str, counts: Counts, words: np.ndarray, seed: int, stream: int = 0) -> np.ndarray:
-    """Return a vector for each word index in `words`. Each `stream` of a seed has separate random numbers."""
-    return METHODS[method](counts, words, np.random.default_rng([seed, 1, stream]))
+def create_fitter(method: str, seed: int, stream: int = 0) -> Fitter:
+    """Return a function that fits one study's counts, or a group's that are blended with them.
+
+    Each `stream` of a seed has separate random numbers.
+    """
+    entropy = [seed, 1, stream]
+    if method == "default":
+        return DefaultModel(np.random.default_rng(entropy)).fit_vectors
+    return lambda counts, words: BASELINES[method](counts, words, np.random.default_rng(entropy))
+
+
+def fit_vectors(method: str, counts: Counts, words: np.ndarray, seed: int) -> np.ndarray:
+    """Return a vector for each word index in `words`."""
+    return create_fitter(method, seed)(counts, words)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from assocnet.analytics.embeddings.default_model import MAX_RETAINED_WORDS, select_core_words
 from assocnet.analytics.embeddings.lists import NeighbourLists, fit_lists
+from assocnet.analytics.embeddings.models import Fitter, create_fitter
 from assocnet.analytics.embeddings.samples import Sample
 from assocnet.analytics.embeddings.stability import estimate_stability
 from assocnet.analytics.numerics.blas import limit_blas_threads
@@ -25,7 +26,7 @@ from assocnet.core.responses import Counts
 _CALIBRATION_PAIRS = 10_000
 _MIN_CALIBRATION_WORDS = 100
 _CONCURRENT_FIT_BYTES = 1_600_000_000
-_FIT_BYTES_PER_WORD = 9000  # the peak memory of a default fit and its search, for each candidate
+_FIT_BYTES_PER_WORD = 11_000  # the peak memory of a default fit and its search, for each candidate
 _MAX_CONCURRENT_BASELINE_FITS = 2  # the memory of the other methods is not proportional to the candidates
 
 Fit = Callable[[], NeighbourLists]
@@ -64,14 +65,19 @@ class NeighbourSearch:
         return table
 
     def find_neighbours_by_sample(self, samples: Sequence[Sample], refit_count: int) -> list[pd.DataFrame]:
-        """Return the result of `find_neighbours` for each sample. The fits of all samples share one thread pool."""
+        """Return the result of `find_neighbours` for each sample of one study. All fits share one thread pool."""
         split_count = (refit_count + 1) // 2
         fits_per_sample = 1 + 2 * split_count
-        fits = (fit for sample in samples for fit in self._plan_fits(sample, split_count))
+        study_fitter = create_fitter(self.method, self.seed)
+        fits = (fit for sample in samples for fit in self._plan_fits(sample, split_count, study_fitter))
         results = self.run_fits(fits, len(samples) * fits_per_sample, "embeddings")
         return [
             self._tabulate_lists(lists, itertools.islice(results, 2 * split_count), split_count) for lists in results
         ]
+
+    def select_fitter(self, sample: Sample, study_fitter: Fitter) -> Fitter:
+        """Return `study_fitter`, which its samples share, or a new one for a group that borrows nothing."""
+        return create_fitter(self.method, self.seed) if sample.alone else study_fitter
 
     def run_fits(self, fits: Iterable[Fit], fit_count: int, label: str) -> Iterator[NeighbourLists]:
         """Yield the results of `fit_count` fits in order. As many run at once as the cores and the memory allow."""
@@ -98,18 +104,19 @@ class NeighbourSearch:
         word_count = max(_CALIBRATION_PAIRS // self.top, _MIN_CALIBRATION_WORDS)
         return np.sort(rng.permutation(self.candidates)[:word_count]), rng
 
-    def _plan_fits(self, sample: Sample, split_count: int) -> Iterator[Fit]:
+    def _plan_fits(self, sample: Sample, split_count: int, study_fitter: Fitter) -> Iterator[Fit]:
         """Yield the fit of the whole sample, then those of the two halves of each split."""
         sample = replace(sample)  # the copy's cached counts are freed with its lists
         if not split_count:
-            yield partial(fit_lists, sample, self.method, self.words, self.top, self.seed)
+            yield lambda: fit_lists(sample, self.select_fitter(sample, study_fitter), self.words, self.top)
             return
         calibration_words, rng = self._select_calibration_words()
         length = 2 * self.top
-        yield partial(fit_lists, sample, self.method, np.union1d(self.words, calibration_words), length, self.seed)
+        words = np.union1d(self.words, calibration_words)
+        yield lambda: fit_lists(sample, self.select_fitter(sample, study_fitter), words, length)
         halves = (half for _ in range(split_count) for half in sample.split_halves(rng))
         for stream, half in enumerate(halves, 1):  # as in a new study, each fit has an independent random start
-            yield partial(fit_lists, half, self.method, calibration_words, length, self.seed, stream)
+            yield partial(fit_lists, half, create_fitter(self.method, self.seed, stream), calibration_words, length)
 
     def _tabulate_lists(
         self, lists: NeighbourLists, half_lists: Iterator[NeighbourLists], split_count: int

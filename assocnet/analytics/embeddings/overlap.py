@@ -11,8 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from assocnet.analytics.comparison.list_lengths import find_surplus_answers
-from assocnet.analytics.embeddings import models
 from assocnet.analytics.embeddings.lists import fit_lists
+from assocnet.analytics.embeddings.models import Fitter, create_fitter
 from assocnet.analytics.embeddings.neighbours import Fit, NeighbourSearch
 from assocnet.analytics.embeddings.samples import MIN_RESPONDENTS, Sample
 from assocnet.analytics.numerics.codes import pack_codes
@@ -46,15 +46,16 @@ def compare_group_lists(
     if split_count <= _RANDOM_SPLIT_COUNT:
         is_precise = len(labels) > _LARGE_ANSWER_COUNT and not groups[0].alone
         split_count = 1 if is_precise else _RANDOM_SPLIT_COUNT
-    random_overlaps = _compute_random_overlaps(search, groups[0], labels, split_count)
     profiles, associates, profile_labels = build_profiles(
         *tested_answers[["person", "group", "associate"]].to_numpy().T
     )
+    study_fitter = create_fitter(search.method, search.seed)
     p_value = np.nan
     if len(associates):
-        vectors = normalise_rows(models.fit_vectors(search.method, responses.counts, associates, search.seed))
+        vectors = normalise_rows(study_fitter(responses.counts, associates))
         rng = np.random.default_rng([search.seed, 3])
         p_value = run_position_test(profiles @ vectors, profile_labels, permutations, rng)
+    random_overlaps = _compute_random_overlaps(search, study_fitter, groups[0], labels, split_count)
     return {
         "overlap": compute_mean_overlap(neighbour_sets),
         "random_overlap": float(np.mean(random_overlaps)),
@@ -144,7 +145,7 @@ def compute_mean_overlap(neighbour_sets: Sequence[set[Any]]) -> float:
 
 
 def _compute_random_overlaps(
-    search: NeighbourSearch, template: Sample, labels: np.ndarray, split_count: int
+    search: NeighbourSearch, study_fitter: Fitter, template: Sample, labels: np.ndarray, split_count: int
 ) -> list[float]:
     """Return the mean overlap of the groups' lists, for each random assignment of the respondents to the groups."""
     assert template.responses is not None
@@ -161,7 +162,7 @@ def _compute_random_overlaps(
         permuted_labels[unit_labels >= 0] = rng.permutation(unit_labels[unit_labels >= 0])
         for label in range(group_count):
             sample = replace(template, mask=is_grouped & (permuted_labels[units] == label))
-            yield partial(fit_lists, sample, search.method, search.words, search.top, search.seed)
+            yield partial(fit_lists, sample, search.select_fitter(sample, study_fitter), search.words, search.top)
 
     fits = (fit for index in range(1, split_count + 1) for fit in plan_fits(index))
     results = search.run_fits(fits, split_count * group_count, "random groups")

@@ -29,7 +29,7 @@ class Sample:
         if self.responses is None or self.mask is None:
             return
         answer_count = int(self.mask.sum())
-        respondent_count = len(np.unique(self.responses.units[self.mask]))
+        respondent_count = np.count_nonzero(np.bincount(self.responses.units[self.mask]))
         if respondent_count < MIN_RESPONDENTS or answer_count < MIN_ANSWERS:
             size = f"{answer_count:,} answers"
             if self.responses.respondent_count:
@@ -55,7 +55,7 @@ class Sample:
         other_matrix = self.pooled_counts.matrix - group_matrix
         weights = shrinkage.estimate_weights(group_matrix, other_matrix)
         matrix = shrinkage.blend_counts(group_matrix, other_matrix, weights)
-        return replace(self.pooled_counts, matrix=matrix, pooled_frequency=self.pooled_counts.frequency)
+        return replace(self.pooled_counts, matrix=matrix, pooled=self.pooled_counts)
 
     def split_halves(self, rng: np.random.Generator) -> list[Sample]:
         """Split the respondents or, for aggregated norms, the answers into two independent studies of half the size.

@@ -34,7 +34,7 @@ class _VersionedCache(FunctionCache):
 
     @override
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Omit Numba's refresh of the context, which imports the whole compiler. Machine code needs only the runtime."""
+        """Omit the refresh of the context, which imports the whole compiler. Machine code needs only the runtime."""
         wait_for_module(self._py_func.__module__)
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():

@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from hypothesis import given
 from scipy.sparse import csgraph
 
 from assocnet.analytics.embeddings import models
-from assocnet.analytics.embeddings.default_model import select_core_words
+from assocnet.analytics.embeddings.lists import fit_lists
 from assocnet.analytics.embeddings.samples import Sample
 from assocnet.core.responses import Responses
 from tests.helpers import random_counts
@@ -43,12 +41,16 @@ def test_katz_equals_sum_of_decaying_walks(counts):
         np.testing.assert_allclose(vectors[component], compute_dense_ppmi(compute_row_shares(walks)), atol=1e-3)
 
 
-def test_groups_that_borrow_have_the_core_words_of_the_whole_study():
+def test_random_groups_have_nearly_equal_lists_and_a_shared_fitter_changes_no_vector():
     rng = np.random.default_rng(0)
-    answers = pd.DataFrame({"stimulus": np.arange(2000) % 20, "reaction": rng.zipf(1.3, 2000) % 500})
-    responses = Responses(pd.Index(map(str, range(500))), answers)
+    stimuli = np.arange(6000) % 30
+    answers = pd.DataFrame({"stimulus": stimuli, "reaction": (stimuli * 7 + rng.zipf(1.2, len(stimuli))) % 600})
+    responses = Responses(pd.Index(map(str, range(600))), answers)
     is_member = rng.random(len(answers)) < 0.5
-    for mask in (is_member, ~is_member):
-        counts = Sample(responses.counts, responses, mask).counts
-        own_core = select_core_words(replace(counts, pooled_frequency=None)).tolist()
-        assert select_core_words(counts).tolist() == select_core_words(responses.counts).tolist() != own_core
+    groups = [Sample(responses.counts, responses, mask) for mask in (is_member, ~is_member)]
+    words = np.arange(30)
+    first, second = (fit_lists(group, models.create_fitter("default", 0), words, 10) for group in groups)
+    assert first.find_shared(second, 10).mean() > 0.99
+    study_fitter = models.create_fitter("default", 0)
+    for counts in (groups[0].counts, responses.counts, groups[1].counts):
+        np.testing.assert_array_equal(study_fitter(counts, words), models.fit_vectors("default", counts, words, 0))
