@@ -48,9 +48,7 @@ def _compile_average_linkage() -> None:
 def _compile_divergence() -> None:
     codes = np.arange(2)
     zeros = np.zeros_like(codes)
-    statistic = Divergence(Design.from_answers(zeros, codes, codes, zeros), codes)
-    statistic.score_observed()
-    statistic.score_permutations(np.arange(1), np.zeros((2, 2), np.float32))
+    Divergence(Design.from_answers(zeros, codes, codes, zeros), codes).score_observed()
 
 
 # In the order in which the demo uses them. With these, the child finishes at about the time the parent needs the last.

@@ -195,7 +195,8 @@ def _exclude_repeats(
 
 def _number_answers(sample: ComparisonSample) -> ComparisonSample:
     """Make each answer a person, in an order that does not depend on the engine's row order."""
-    order = argsort_rows(sample.answers[[*sample.answers.columns.drop("person"), "person"]])
+    names = [*sample.answers.columns.drop("person"), *["person"] * (sample.covariates is not None)]
+    order = argsort_rows(sample.answers[names])
     answers = sample.answers.take(order).reset_index(drop=True)
     answers["person"] = np.arange(len(order))
     covariates = None if sample.covariates is None else sample.covariates.take(order).reset_index(drop=True)

@@ -67,14 +67,20 @@ class Divergence:
         self.tie_tolerances = np.full(len(sizes), 1e-7)
 
     def score_observed(self) -> np.ndarray:
-        return _score_labellings(self.design, self.terms, self.terms.labels[:, None])[:, 0]
+        return self._score_labels(self.terms.labels[:, None])[:, 0]
 
     def score_permutations(self, stimuli: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         order = np.argsort(self._layouts[stimuli], kind="stable")
-        return _score_permutations(self.design, self.terms, stimuli[order], self._layouts, uniform)[np.argsort(order)]
+        no_labels = np.empty((0, uniform.shape[1]), np.uint8)
+        statistics = _score_stimuli(self.design, self.terms, stimuli[order], self._layouts, uniform, no_labels)
+        return statistics[np.argsort(order)]
 
     def score_assignments(self, sources: np.ndarray) -> np.ndarray:
-        return _score_labellings(self.design, self.terms, self.terms.labels[sources])
+        return self._score_labels(self.terms.labels[sources])
+
+    def _score_labels(self, respondent_labels: np.ndarray) -> np.ndarray:
+        stimuli, no_uniform = np.arange(len(self._layouts)), np.empty((0, respondent_labels.shape[1]), np.float32)
+        return _score_stimuli(self.design, self.terms, stimuli, self._layouts, no_uniform, respondent_labels)
 
 
 def _compute_slopes(design: Design, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -111,71 +117,74 @@ def _compute_slopes(design: Design, sizes: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 @compile_kernel
-def _score_permutations(
-    design: Design, terms: _Terms, stimuli: np.ndarray, layouts: np.ndarray, uniform: np.ndarray
+def _score_stimuli(
+    design: Design,
+    terms: _Terms,
+    stimuli: np.ndarray,
+    layouts: np.ndarray,
+    uniform: np.ndarray,
+    respondent_labels: np.ndarray,
 ) -> np.ndarray:
-    """Draw each trial's label without replacement from its stratum, using `uniform` (trials × lanes), and score.
+    """Return stimuli × lanes statistics. One kernel for both kinds of labels takes half as long to compile.
 
-    A stimulus with the same value in `layouts` as the previous one keeps its labels.
+    The labels are `respondent_labels` (respondents × lanes) or, if that has no rows, are drawn from `uniform` (trials ×
+    lanes). A stimulus with the same value in `layouts` as the previous one keeps its drawn labels.
     """
     lane_count = uniform.shape[1]
     statistics = np.empty((len(stimuli), lane_count))
-    labels = np.empty(uniform.shape, np.uint8)
-    remaining = np.empty((terms.group_count, lane_count), np.int32)  # cumulative counts of the undrawn labels
-    draws = np.empty(lane_count, np.int32)
-    sizes = np.empty(terms.group_count, np.int32)
+    labels = np.empty((len(uniform) + len(respondent_labels), lane_count), np.uint8)
     scratch = _allocate_scratch(terms, lane_count)
     for index in range(len(stimuli)):
         stimulus = stimuli[index]
         respondents = design.trial_respondents[design.trial_offsets[stimulus] : design.trial_offsets[stimulus + 1]]
-        stratum_end = 0
-        has_labels = index > 0 and layouts[stimulus] == layouts[stimuli[index - 1]]
-        for trial in range(0 if has_labels else len(respondents)):
-            if trial == stratum_end:
-                for group in range(terms.group_count):
-                    sizes[group] = 0
-                stratum = design.strata[respondents[trial]]
-                while stratum_end < len(respondents) and design.strata[respondents[stratum_end]] == stratum:
-                    sizes[terms.labels[respondents[stratum_end]]] += 1
-                    stratum_end += 1
-                cumulative_size = 0
-                for group in range(terms.group_count):
-                    cumulative_size += sizes[group]
-                    for lane in range(lane_count):
-                        remaining[group, lane] = cumulative_size
-            remaining_count = np.float32(stratum_end - trial)
-            max_draw = np.int32(stratum_end - trial - 1)
-            for lane in range(lane_count):
-                draws[lane] = min(np.int32(uniform[trial, lane] * remaining_count), max_draw)
-            for lane in range(lane_count):
-                is_below = draws[lane] < remaining[0, lane]
-                remaining[0, lane] -= is_below
-                labels[trial, lane] = not is_below
-            for group in range(1, terms.group_count - 1):
+        if len(respondent_labels):
+            for trial in range(len(respondents)):
+                target = labels[trial]
+                source = respondent_labels[respondents[trial]]
                 for lane in range(lane_count):
-                    is_below = draws[lane] < remaining[group, lane]
-                    remaining[group, lane] -= is_below
-                    labels[trial, lane] += not is_below
+                    target[lane] = source[lane]
+        elif index == 0 or layouts[stimulus] != layouts[stimuli[index - 1]]:
+            _draw_labels(design.strata, terms, respondents, uniform, labels)
         _score_stimulus(design, terms, stimulus, labels, scratch, statistics[index])
     return statistics
 
 
-@compile_kernel
-def _score_labellings(design: Design, terms: _Terms, respondent_labels: np.ndarray) -> np.ndarray:
-    """Return stimuli × lanes statistics for respondents × lanes labels."""
-    lane_count = respondent_labels.shape[1]
-    statistics = np.empty((len(design.trial_offsets) - 1, lane_count))
-    labels = np.empty(respondent_labels.shape, np.uint8)
-    scratch = _allocate_scratch(terms, lane_count)
-    for stimulus in range(len(statistics)):
-        start = design.trial_offsets[stimulus]
-        for trial in range(design.trial_offsets[stimulus + 1] - start):
-            target = labels[trial]
-            source = respondent_labels[design.trial_respondents[start + trial]]
+@compile_inline
+def _draw_labels(
+    strata: np.ndarray, terms: _Terms, respondents: np.ndarray, uniform: np.ndarray, labels: np.ndarray
+) -> None:
+    """Draw each trial's label without replacement from its stratum."""
+    lane_count = uniform.shape[1]
+    remaining = np.empty((terms.group_count, lane_count), np.int32)  # cumulative counts of the undrawn labels
+    draws = np.empty(lane_count, np.int32)
+    sizes = np.empty(terms.group_count, np.int32)
+    stratum_end = 0
+    for trial in range(len(respondents)):
+        if trial == stratum_end:
+            for group in range(terms.group_count):
+                sizes[group] = 0
+            stratum = strata[respondents[trial]]
+            while stratum_end < len(respondents) and strata[respondents[stratum_end]] == stratum:
+                sizes[terms.labels[respondents[stratum_end]]] += 1
+                stratum_end += 1
+            cumulative_size = 0
+            for group in range(terms.group_count):
+                cumulative_size += sizes[group]
+                for lane in range(lane_count):
+                    remaining[group, lane] = cumulative_size
+        remaining_count = np.float32(stratum_end - trial)
+        max_draw = np.int32(stratum_end - trial - 1)
+        for lane in range(lane_count):
+            draws[lane] = min(np.int32(uniform[trial, lane] * remaining_count), max_draw)
+        for lane in range(lane_count):
+            is_below = draws[lane] < remaining[0, lane]
+            remaining[0, lane] -= is_below
+            labels[trial, lane] = not is_below
+        for group in range(1, terms.group_count - 1):
             for lane in range(lane_count):
-                target[lane] = source[lane]
-        _score_stimulus(design, terms, stimulus, labels, scratch, statistics[stimulus])
-    return statistics
+                is_below = draws[lane] < remaining[group, lane]
+                remaining[group, lane] -= is_below
+                labels[trial, lane] += not is_below
 
 
 class _Scratch(NamedTuple):

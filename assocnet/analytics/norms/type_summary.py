@@ -31,7 +31,7 @@ def summarize_association_types(
         normalised = _estimate_group_means(gender_cells, measures, adjust)
         table = table.join(normalised.set_axis(["normalised", "normalised_low", "normalised_high"], axis=1))
     for group, rows in answers.groupby("group"):
-        word_codes = np.union1d(rows["stimulus"], rows["reaction"])
+        word_codes = np.flatnonzero(np.bincount(rows[["stimulus", "reaction"]].to_numpy().ravel()))
         for name, is_covered in coverage.items():
             table.loc[(f"{name}_words_covered", group), "value"] = is_covered[word_codes].mean()
     table = table.reset_index().sort_values("group", kind="stable", ignore_index=True)

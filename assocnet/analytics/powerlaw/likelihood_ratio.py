@@ -45,11 +45,13 @@ def compare_alternatives(fit: PowerLawFit) -> dict[str, LikelihoodRatioTest]:
         }
         model.power_law.alpha = fit.alpha
         for name in ALTERNATIVES:
-            ratio, p_value = model.distribution_compare("power_law", name, normalized_ratio=True)
+            # For nested models, `model.distribution_compare` would import all of scipy.stats.
+            first, second = (getattr(model, key).loglikelihoods(model.data) for key in ("power_law", name))
+            ratio, p_value = powerlaw.loglikelihood_ratio(first, second, normalized_ratio=True)
             if np.isfinite([ratio, p_value]).all():
                 if name == "truncated_power_law":
                     # The power law is its boundary case, so half of the null distribution of the ratio is at 0.
-                    p_value = p_value / 2 if ratio < 0 else 1
+                    p_value = special.chdtrc(1, 2 * np.sum(second - first)) / 2 if ratio < 0 else 1
                 ccdf = getattr(model, name).ccdf(fit.curve_points)
                 tests[name] = LikelihoodRatioTest(float(ratio), float(p_value), ccdf)
     return tests
