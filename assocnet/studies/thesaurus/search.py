@@ -14,7 +14,7 @@ from assocnet.studies.thesaurus.pairs import draw_sample, estimate_thresholds, f
 
 log = logging.getLogger(__name__)
 
-BLOCK_ROWS = TILE_SIZE
+BLOCK_ROWS = 2 * TILE_SIZE  # BLAS packs each block for every product, and the checkpoint has a file for each
 
 type BlockResult = tuple[int, tuple[np.ndarray, np.ndarray]]  # start row, (neighbour indices, cosines)
 
