@@ -6,7 +6,8 @@
 release commit is extracted from this repository. Each version reads graphs that it built. `ASSOCNET_GRAPHS` is a
 directory that keeps those graphs between runs.
 
-Every command runs in a new process that may use all cores. Except in `demo`, a run that compiled a kernel is repeated.
+Every command runs in a new process that may use all cores. The versions take turns, and each one's fastest run counts.
+Except in `demo`, a run that compiled a kernel is repeated.
 """
 
 import compileall
@@ -18,6 +19,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +33,8 @@ CURRENT = "assocnet"
 RELEASE = "0.2.0"
 RELEASE_COMMIT = "515eed7"
 REPOSITORY = Path(__file__).resolve().parents[1]
-REPEAT_COUNT = 3  # of `status` and `run`, whose minima are compared
+REPEAT_COUNT = 3  # runs of each version, in turn, whose minima are compared
+MAX_REPEATED_SECONDS = 100  # for both versions together
 
 # Prints the seconds until the page has arrived, and until its images have. Version 0.2.0 embeds them in the page.
 STIMULUS_SCREEN_SCRIPT = r"""
@@ -80,12 +83,17 @@ class Comparison:
         """Print the measurements of `run_version` for both versions, and return them by version, if selected."""
         if not name.startswith(self.name_prefix):
             return {}
-        results = {}
-        for version in self.checkouts:
-            result = run_version(version)
-            if not is_compilation_timed and any(line.startswith("[cache] data saved") for line in result.lines):
+        runs = {version: [] for version in self.checkouts}
+        for _ in range(REPEAT_COUNT):
+            for version, version_runs in runs.items():
                 result = run_version(version)
-            results[version] = result
+                if not is_compilation_timed and any(line.startswith("[cache] data saved") for line in result.lines):
+                    result = run_version(version)
+                version_runs.append(result)
+            if sum(version_runs[-1].seconds for version_runs in runs.values()) > MAX_REPEATED_SECONDS:
+                break
+        results = {version: min(version_runs, key=attrgetter("seconds")) for version, version_runs in runs.items()}
+        for version, result in results.items():
             usage = f"{result.cpu_seconds:.1f} s of CPU, {result.peak_gigabytes:.2f} GB"
             print(f"{name}, {version}: {result.seconds:.1f} s, {usage}", flush=True)
         current, release = results.values()
