@@ -16,6 +16,7 @@ from assocnet.analytics.numerics.threads import THREAD_COUNT
 from assocnet.analytics.powerlaw.zeta import fit_samples
 lazy from assocnet.analytics.comparison.design import Design
 lazy from assocnet.analytics.comparison.divergence import Divergence
+lazy from assocnet.analytics.numerics.nearest import nearest_neighbours
 lazy from assocnet.analytics.siblings.average_linkage import compute_average_linkage
 lazy from assocnet.analytics.siblings.contexts import Contexts
 
@@ -45,6 +46,10 @@ def _compile_average_linkage() -> None:
     compute_average_linkage(Contexts(words, np.ones(2), counts, counts, words))
 
 
+def _compile_search() -> None:
+    nearest_neighbours(np.eye(2))
+
+
 def _compile_divergence() -> None:
     codes = np.arange(2)
     zeros = np.zeros_like(codes)
@@ -55,5 +60,6 @@ def _compile_divergence() -> None:
 COMPILERS = {
     "assocnet.analytics.powerlaw.zeta": _compile_power_law,
     "assocnet.analytics.siblings.average_linkage": _compile_average_linkage,
+    "assocnet.analytics.numerics.nearest": _compile_search,
     "assocnet.analytics.comparison.divergence": _compile_divergence,
 }

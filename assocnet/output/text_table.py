@@ -16,6 +16,7 @@ lazy from rich.text import Text
 _GAP = "  "
 _MIN_TEXT_WIDTH = 16  # to which a column of words is narrowed
 _MIN_PROSE_WIDTH = 36  # likewise, for a column of sentences or lists
+_MAX_NAME_WIDTH = 24  # a column of single words up to this width is not narrowed
 _MAX_KEY_COLUMNS = 3
 
 
@@ -69,7 +70,9 @@ def _sum_widths(widths: Sequence[int]) -> int:
 
 def _get_min_width(column: TextColumn, full_width: int, line_width: int) -> int:
     """A few long answers among short ones don't make a column prose."""
-    if column.is_numeric:
+    if column.is_numeric or (
+        full_width <= min(_MAX_NAME_WIDTH, line_width // 2) and not any(" " in cell for cell in column.cells)
+    ):
         return full_width
     lengths = sorted(len(cell) for cell in column.cells if cell)
     is_prose = lengths and lengths[len(lengths) * 3 // 4] > 2 * _MIN_TEXT_WIDTH

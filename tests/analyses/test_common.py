@@ -275,18 +275,21 @@ def test_result_is_equal_on_neo4j(name, neo4j_study, get_expected):
         assert_equal_outputs(Output.from_result(compute_result(name, source)), get_expected(name)[1], BUILD_COLUMNS)
 
 
+@pytest.mark.slow
 def test_each_explorer_view_opens_on_neo4j(neo4j_study):
     client = create_explorer(neo4j_study._manager).test_client()
     statuses = {view: client.get(f"/{view}?word=doctor&target=nurse&name=top_reactions").status_code for view in VIEWS}
     assert statuses == dict.fromkeys(VIEWS, 200)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list_analyses(reads_graph))
 def test_result_does_not_depend_on_the_row_order(name, shuffled_study, get_expected):
     with open_source(name, shuffled_study) as source:
         assert_equal_outputs(Output.from_result(compute_result(name, source)), get_expected(name)[1], BUILD_COLUMNS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cypher",
     [
@@ -337,6 +340,7 @@ def test_each_column_is_described(name, get_expected, monkeypatch):
     assert {column for column in unnamed if not re.fullmatch(DATA_COLUMNS.get(name, ""), column)} == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list_analyses(has_figure))
 def test_figure_fits_a_page_and_a_column_and_can_be_translated(name, get_expected, answers):
     names = ["valence", "gender", "a", "b", "en"]  # of a property, an attribute, the data sets and a language
@@ -416,6 +420,7 @@ def check_result_or_input_error(name, source):
         assert re.match(r"\S+ \S+ \S+", str(error)), "The message must be a sentence."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list_analyses(reads_graph))
 def test_degenerate_study_gives_a_result_or_an_input_error(name, degenerate_study):
     with open_source(name, degenerate_study) as source:
@@ -475,6 +480,7 @@ def test_each_year_in_the_methods_belongs_to_a_listed_reference(name, get_expect
     assert re.findall(r".{0,40}\b(?:19|20)\d\d\b", remainder) == []
 
 
+@pytest.mark.slow
 def test_each_reference_is_cited():
     text = " ".join(string for path in (ROOT / "assocnet").rglob("*.py") for string in list_strings(path))
     assert set(load_references().values()) - set(list_cited_references(text)) == set()

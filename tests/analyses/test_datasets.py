@@ -54,6 +54,7 @@ def test_pooled_and_grouped_tables_keep_denominators_and_singletons(merged):
     assert merged.groups("dataset")["answers"].tolist() == [EDGES["count"].sum(), NORMS["count"].sum(), len(SURVEY)]
 
 
+@pytest.mark.slow
 def test_queries_weight_aggregated_pairs(db):
     write_inputs()
     datasets = {"A": "a.csv", "b": {"inputs": "b.csv", "respondent": "who"}, "c": "c.csv"}
@@ -72,6 +73,7 @@ def test_queries_weight_aggregated_pairs(db):
         assert set(answers["age"].dropna()) == {"20", "31", "45", "old", "young"}
 
 
+@pytest.mark.slow
 def test_settings_file_options_exclusions_and_guards():
     Path("project").mkdir()
     write_inputs()
@@ -123,6 +125,7 @@ def test_invalid_datasets_are_refused(arguments, expected):
     assert expected in get_error_message("build", *arguments.split())
 
 
+@pytest.mark.slow
 def test_agreement_command_lists_stimuli_and_plots(merged):
     db = ["--db", get_address(merged)]
     rows = get_rows("agreement", "norms", "edges", "--show", "stimuli", "--top", 3, *db)
@@ -147,6 +150,7 @@ def test_comparison_with_aggregated_counts_uses_first_answers_and_says_so(merged
     assert comparison.drivers["reaction"].notna().all()
 
 
+@pytest.mark.slow
 def test_omitted_singletons_do_not_look_like_a_difference(tmp_path):
     first, second = simulate_norms(300, 150, 1, is_truncated=True), simulate_norms(300, 100, 2)
     summary, agreement = summarize_scenario(first, second, tmp_path / "test.db")

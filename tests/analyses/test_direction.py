@@ -53,6 +53,7 @@ def test_detection_needs_overwhelming_evidence():
     assert not is_undirected(make_counts(np.eye(1500, k=1, dtype=int)))  # chance gives no mutual pair either
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("pattern", "expected"), [("usf/*", False), ("eat/*", False), ("model-made/lwow*", True)])
 def test_detection_in_real_data(data, pattern, expected):
     assert load_study(sorted(data.glob(pattern)), ReadOptions()).is_undirected is expected
@@ -68,6 +69,7 @@ def test_symmetric_list_counts_each_pair_once():
     assert (study.is_undirected, study.counts.matrix.sum()) == (True, EDGES["count"].sum())
 
 
+@pytest.mark.slow
 def test_measures_match_networkx(network):
     row = network.network(random=0).iloc[0]
     assert (row["edges"], row["path_length"]) == pytest.approx((GRAPH.size(), nx.average_shortest_path_length(GRAPH)))

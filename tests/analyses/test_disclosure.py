@@ -304,6 +304,7 @@ def test_explorer_queries_withhold_small_groups_and_complements(db):
         assert list_rows("group_reactions", value=51).empty
 
 
+@pytest.mark.slow
 def test_groups_page_in_a_browser(page, network):
     with serve_command("explore", "--db", get_address(network)) as base_url:
         page.goto(f"{base_url}/groups?by=region&first=north&second=west&word=secret")

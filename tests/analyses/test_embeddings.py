@@ -31,6 +31,7 @@ def test_group_neighbours_differ_only_for_simulated_effect(demo):
     assert planted.respondents == (simulate()["stimulus"] == "cell").sum()
 
 
+@pytest.mark.slow
 def test_groups_without_ids_are_tested_only_on_answers_of_different_people():
     answers = simulate(60)[["stimulus", "reaction", "gender"]]
     answers = answers[answers["stimulus"].isin(answers["stimulus"].value_counts().index[:30])]

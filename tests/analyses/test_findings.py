@@ -180,6 +180,7 @@ def test_other_modes_give_whole_sentences(demo, method, values, keywords):
     assert get_text(demo, method, *values, **keywords)
 
 
+@pytest.mark.slow
 def test_agreement_gives_the_share_of_equal_top_reactions():
     studies = {"pilot": simulate(40, seed=1), "main": simulate(60, seed=2)}
     counts = [study.value_counts(["stimulus", "reaction"]) for study in studies.values()]

@@ -86,6 +86,7 @@ def test_repeated_measure_is_paired(tmp_path):
     assert result.differences.set_index("measure")["p_value"]["clustering"] == 0.05
 
 
+@pytest.mark.slow
 def test_figure_has_each_word_at_one_position_in_both_panels(result):
     figure = check_figure(result.plot, ["word", "animals", "kind", "regular", "random"])
     labels = pd.DataFrame([(text.get_text(), *text.get_position()) for text in figure.axes[0].texts])

@@ -12,6 +12,7 @@ def test_malformed_vector_files_are_rejected(text):
         word2vec.read_vectors(write_file("v.txt", text))
 
 
+@pytest.mark.slow
 def test_imported_models_leave_responses_unchanged_and_survive_rebuild(db):
     response_query = "MATCH (a:Word)-[r:RESPONSE]->(b) RETURN a.text AS s, b.text AS t, r ORDER BY r.respondent, s"
     with assocnet.build(write_file("a.csv", SMALL_STUDY), db) as network:

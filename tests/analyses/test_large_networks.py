@@ -37,6 +37,7 @@ def test_stored_tree_is_not_used_for_other_answers_or_options(demo, monkeypatch)
         assert demo.sibling_tree(**options).thresholds
 
 
+@pytest.mark.slow
 def test_report_states_that_a_path_length_is_estimated(demo, monkeypatch, tmp_path):
     monkeypatch.setattr(report_network, "_MAX_EXACT_PATH_WORDS", 0)
     monkeypatch.setattr(report_network, "_PATH_SOURCE_COUNT", 100)

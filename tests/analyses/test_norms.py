@@ -43,6 +43,7 @@ def first_answers(answers, tmp_path_factory):
         yield network
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reverse", [False, True])
 def test_queried_words_agree_with_the_full_table(db, reverse, monkeypatch):
     monkeypatch.setattr(norms, "_MAX_QUERIED_ANSWER_SHARE", 1)

@@ -22,6 +22,7 @@ def read_usf_rows(data):
     return table.assign(**table.iloc[:, 3:].apply(pd.to_numeric, errors="coerce"))
 
 
+@pytest.mark.slow
 def test_indirect_strengths_agree_with_usf(usf, data):
     table = usf.get_pair_features(read_usf_rows(data), cosine=False).set_index(["cue", "target"])
     normed = table[table["normed"] == "yes"]

@@ -33,6 +33,7 @@ def plan_property(answers, test=SIGNIFICANT, power=0.8):
     return create_pilot(answers, "property", 0).estimate_sample_size(power, 0.05, test)
 
 
+@pytest.mark.slow
 def test_four_plans_in_five_from_ordinary_pilots_reach_the_power():
     sizes = plan_studies(compare_normal_values(np.random.default_rng(0), 0.5, (40, 40), 1, 200), "property")["planned"]
     assert len(sizes) > 100

@@ -120,6 +120,7 @@ def test_properties_survive_an_import_and_follow_the_table(db, monkeypatch):
         assert (word["valence"], word.keys() & {"v_mean", "table_frequency", "order"}) == (9, set())
 
 
+@pytest.mark.slow
 def test_word_table_does_not_replace_user_properties(neo4j, admin):
     options = {"word_table": write_file("t.csv", TABLE), "only": "load"}
     assocnet.build(write_file("a.csv", SMALL_STUDY), neo4j, **options).close()
@@ -146,6 +147,7 @@ def test_mean_of_under_five_respondents_has_no_interval():
     assert table["low"].isna().tolist() == table["high"].isna().tolist() == [True, False]
 
 
+@pytest.mark.slow
 def test_valence_of_the_answers_to_welfare(data):
     options = {"word_table": data / "valence/warriner2013.csv.gz", "word_property": "valence=V.Mean.Sum"}
     with assocnet.build(data / "politics-survey/qualtrics.csv", "a.db", only="load", **POLITICS, **options) as network:

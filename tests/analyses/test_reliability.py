@@ -39,6 +39,7 @@ def test_reliability_equals_the_mean_over_all_splits_of_respondents(seed):
     assert curves.predict_reliability(curves.respondents) == pytest.approx(expected, abs=0.005)
 
 
+@pytest.mark.slow
 def test_politics_survey_has_the_known_curve_and_is_predicted_from_a_quarter(data):
     responses = load_study([data / "politics-survey/qualtrics.csv"], ReadOptions(wide=STIMULI)).responses
     first = responses.select_rows((responses.answers["position"] == 1).to_numpy())
@@ -83,6 +84,7 @@ def test_needed_size_is_where_the_curve_reaches_the_target(target):
     assert curves.predict_reliability(size - 1) < target <= curves.predict_reliability(size)
 
 
+@pytest.mark.slow
 def test_command_prints_the_tables_and_plots(demo, tmp_path):
     command = ["reliability", "--splits", 20, "--where", "gender=female", "--db", get_address(demo)]
     table = pd.DataFrame(get_rows(*command, "--plot", "curve.png"))

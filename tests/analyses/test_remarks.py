@@ -58,6 +58,7 @@ def test_cached_page_keeps_its_remarks(network):
     assert first == second
 
 
+@pytest.mark.slow
 def test_report_of_a_selection_has_the_remarks():
     answers = simulate(respondents=30)
     with assocnet.build(answers[answers["stimulus"] < "d"], only="load", resamples=0) as network:

@@ -67,7 +67,7 @@ def test_one_answer_in_each_wave_is_not_a_list(network):
 @pytest.mark.parametrize("has_list_numbers", [True, False])
 def test_edges_of_an_earlier_version_are_refused_if_lists_repeat(monkeypatch, has_list_numbers):
     with monkeypatch.context() as patch:
-        patch.setattr("assocnet.pipeline.build.COOCCURRENCE_MARKER", {})
+        patch.setattr("assocnet.pipeline.build.METHOD_MARKERS", {})
         patch.setattr("assocnet.pipeline.cooccurrence.find_merged_lists", lambda answers: answers["position"] < 0)
         if not has_list_numbers:
             patch.setattr(positions, "mark_waves", lambda entries, *_: entries)

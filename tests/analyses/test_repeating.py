@@ -108,6 +108,7 @@ def test_outputs_and_record_are_equal_after_deleting_and_moving(tmp_path, monkey
     assert record["analyses"][3]["parameters"]["seed"] == 0
 
 
+@pytest.mark.slow
 def test_last_digits_do_not_depend_on_the_stored_order_of_answers():
     write_settings(
         {"command": "properties", "name": "valence", "by": "site", "output": "a.csv"},
@@ -245,6 +246,7 @@ def test_each_change_repeats_the_entries_that_it_affects():
     assert "secret" not in Path("out/norms.csv").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_settings_with_only_a_database_follow_its_builds(db):
     assocnet.build("data/answers.csv", db).close()
     write_settings(NORMS, settings=f"db = {json.dumps(db)}\n")
@@ -256,6 +258,7 @@ def test_settings_with_only_a_database_follow_its_builds(db):
     assert db not in RECORD.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_failed_entry_keeps_its_outputs_and_others_run():
     write_settings(NORMS, STIMULI)
     run_entries()
@@ -281,6 +284,7 @@ def test_foreign_or_edited_file_is_replaced_only_on_request():
     assert Path("a.csv").read_text() == "edited"
 
 
+@pytest.mark.slow
 def test_check_recomputes_and_changes_nothing():
     write_settings(NORMS, STIMULI | {"where": "gender=male"})
     run_entries()
@@ -303,6 +307,7 @@ def test_check_recomputes_and_changes_nothing():
     assert read_files() == files
 
 
+@pytest.mark.slow
 def test_check_keeps_imported_models():
     with assocnet.open() as network:
         network.import_triples(write_file("triples.csv", "word1,word2,similarity\nsea,wave,0.5\n"), "mine")
@@ -340,6 +345,7 @@ def test_analyses_write_their_own_files(demo):
         assert (file.read().count(b"\nwater "), file.mtime) == (1, 0)
 
 
+@pytest.mark.slow
 def test_record_option_appends_once_and_keeps_the_file(tmp_path):
     write_file(SETTINGS_FILE, SETTINGS.replace("\n", "\r\n")).chmod(0o600)
     mode = SETTINGS_FILE.stat().st_mode
@@ -393,6 +399,7 @@ def test_template_example_is_an_entry_after_every_setting():
     assert (values["balance"], list(values["analysis"][0])) == (30, ["command", "by", "output"])
 
 
+@pytest.mark.slow
 def test_schedule_refreshes_outputs_after_a_failed_analysis(monkeypatch, caplog):
     def run_in_process(name, command, stop_event):
         exit_codes.append(run_cli(*command[3:]).exit_code)
@@ -414,6 +421,7 @@ def test_schedule_refreshes_outputs_after_a_failed_analysis(monkeypatch, caplog)
     assert "Did you mean 'norms'?" in get_error_message("schedule", "@daily", "--run")
 
 
+@pytest.mark.slow
 def test_report_is_computed_once_for_all_of_its_files(monkeypatch):
     create_report = mock.Mock(wraps=outline.create_report)
     monkeypatch.setattr(report, "create_report", create_report)

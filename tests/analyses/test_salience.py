@@ -136,6 +136,7 @@ def test_saved_figure_lacks_the_complementary_cell(network):
     assert "storm" not in text
 
 
+@pytest.mark.slow
 def test_figure_of_several_stimuli_fits(network):
     words = {*simulate_groups()[["stimulus", "reaction"]].to_numpy().flat}
     check_figure(network.salience().plot, words)

@@ -109,6 +109,7 @@ def test_forward_flow_names_its_vectors_and_their_coverage(small):
     assert "those of “vectors.txt”. They covered 50.0% of the answers" in result.methods
 
 
+@pytest.mark.slow
 def test_forward_flow_of_a_network_uses_its_embedding(tmp_path_factory):
     with build_study(tmp_path_factory, answers := simulate_study()) as network:
         result = network.respondent_scores()

@@ -69,6 +69,7 @@ def test_80_usf_pairs_meet_each_constraint(seed, rated_usf, rows, graph, valence
     assert [row["standardised_difference"] for row in trials.attrs["balance"]] == pytest.approx(expected.tolist())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "is_valid"),
     [

@@ -32,6 +32,7 @@ def test_query_follows_the_language_of_the_graph():
     assert get_reactions("DON’T", "--where", "city=l’aquila") == ["stop", "tv"]
 
 
+@pytest.mark.slow
 def test_unfolded_spellings_of_version_0_1_are_found():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "fold_variants", str)

@@ -55,6 +55,7 @@ def test_power_law_reads_values_file_without_database():
     assert "too short" in get_rows("powerlaw", "--values", write_file("short.txt", "1\n1\n2\n9\n"))[0]["verdict"]
 
 
+@pytest.mark.slow
 def test_group_degrees_are_compared_at_equal_answers():
     """Both groups are drawn from one population, and one has four times the answers."""
     study = simulate(400).assign(gender=lambda table: np.where(table["respondent"] <= "sim0080", "male", "female"))

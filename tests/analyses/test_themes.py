@@ -59,6 +59,7 @@ def test_selection_is_computed_from_its_own_answers(network):
         pd.testing.assert_frame_equal(network.where(gender="male").find_themes(), expected.find_themes())
 
 
+@pytest.mark.slow
 def test_each_stimulus_is_computed_once_in_any_order(monkeypatch):
     answers = pd.concat([ANSWERS, ANSWERS.assign(stimulus="other", reaction="x" + ANSWERS["reaction"])])
     with assocnet.build(answers, "two.db", only="load") as network:
@@ -95,6 +96,7 @@ def test_repeated_lists_are_kept_apart():
     assert (table["stability"].mean() > 0.9, table.attrs["note"]) == (True, "")
 
 
+@pytest.mark.slow
 def test_lists_without_evidence_have_no_themes_in_any_interface(caplog):
     caplog.set_level("INFO")
     with assocnet.build(NOISE, "noise.db") as network:
@@ -110,6 +112,7 @@ def test_lists_without_evidence_have_no_themes_in_any_interface(caplog):
         assert "--text-model" in message
 
 
+@pytest.mark.slow
 def test_unassigned_reactions_complete_the_shares_and_survive_a_round_trip():
     answers = pd.concat([RARE_ANSWERS, NOISE])
     with assocnet.build(answers, "rare.db", only="themes") as network:
@@ -131,6 +134,7 @@ def test_unassigned_reactions_complete_the_shares_and_survive_a_round_trip():
         pd.testing.assert_frame_equal(edited.find_themes(), table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["ratings", "word table"])
 def test_valence_splits_a_theme_in_the_build_and_in_the_analysis(source):
     words = np.unique(ANSWERS["reaction"])
@@ -163,6 +167,7 @@ def test_stored_themes_of_version_0_2_are_computed_again_and_marked_in_queries()
     assert table["stability"].tolist() != stored["stability"].tolist()
 
 
+@pytest.mark.slow
 def test_edited_table_applies_everywhere_and_triggers_a_rebuild(network):
     ANSWERS.to_csv("answers.csv", index=False)
     write_file("themes.csv", run_cli("themes", "--format", "csv", "--db", get_address(network)).stdout)

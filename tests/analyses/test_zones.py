@@ -51,6 +51,7 @@ def test_tree_of_the_spanish_survey(spanish):
         spanish.zones()
 
 
+@pytest.mark.slow
 def test_chaining_in_the_politics_survey(data):
     with assocnet.build(data / "politics-survey/qualtrics.csv", "a.db", wide=POLITICS["wide"][-1:], only="load") as net:
         table = net.count_cooccurrences(ordered=True)

@@ -15,6 +15,7 @@ from validation.grid.studies import Cell, draw_studies
 from validation.intervals import benchmarks, cloze, power_law
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "cell", "run_count"),
     [
@@ -35,6 +36,7 @@ def test_frame_labels_a_tenth_of_neutral_words_although_people_differ_in_level()
     assert 0.07 < measure_cell(method, Cell("more spread", 50, 0.5)).rate < 0.12
 
 
+@pytest.mark.slow
 def test_benchmark_intervals_cover_the_truth():
     rates = benchmarks.measure_rates(np.random.default_rng(0), 20, word_count=30, pairs_per_word=10)
     assert np.mean(list(rates.values())) >= 0.85  # allows for the sampling error of 20 runs

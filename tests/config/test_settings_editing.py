@@ -3,6 +3,7 @@
 import re
 import tomllib
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -36,6 +37,7 @@ VALUES = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @given(st.sampled_from(["", HAND_WRITTEN, TEMPLATE.read_text(encoding="utf-8")]), st.lists(VALUES, max_size=3))
 def test_the_text_parses_to_the_changed_values(text, changes):
     expected = tomllib.loads(text)

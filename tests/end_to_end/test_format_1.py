@@ -28,6 +28,7 @@ def test_rebuild_keeps_the_imported_model_and_the_history(released_graph):
     assert newest["build_id"] > earlier[0]["build_id"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_rebuild_that_would_restore_a_withdrawn_respondent_is_refused(engine, request):
     address, expected = FORMAT_1_WITHDRAWAL.restore_graph(engine, request)
@@ -45,6 +46,7 @@ def test_rebuild_that_would_restore_a_withdrawn_respondent_is_refused(engine, re
     assert "'3' (answers.csv, line 6)" in get_error_message(*build_arguments)
 
 
+@pytest.mark.slow
 def test_stored_stability_is_noted_as_bootstrap_until_the_next_build():
     address = FORMAT_1.extract_file("graph.db")
     Path("more.csv").write_text("cat,milk,0.5\n")

@@ -51,6 +51,7 @@ def address(db, request):
     return db
 
 
+@pytest.mark.slow
 def test_commands_compute_from_the_answers_until_a_rebuild_stores_the_added_tables(address):
     with open_store(address) as store:
         assert store.read_build()["format_version"] == 2

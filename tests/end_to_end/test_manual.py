@@ -15,7 +15,8 @@ from tests.end_to_end.manual.examples import CHECKS, PAGES, list_examples, list_
 from tests.end_to_end.manual.input_files import write_input_files
 from tests.helpers import get_address, import_or_skip, run_cli
 
-SLOW_PAGES = {"datasets", "embeddings", "fluency", "profiling", "python", "tutorial"}
+SLOW_PAGES = {"cloze", "comparing", "datasets", "embeddings", "fluency", "profiling", "properties", "python"}
+SLOW_PAGES |= {"reliability", "thesaurus", "tutorial", "types"}
 OPTIONAL_MODULES = {"profiling": ["sklearn"], "thesaurus": ["fasttext", "pymorphy3"], "types": ["simplemma"]}
 # The pages whose blockquotes all come from their own `sh` examples.
 QUOTING_PAGES = [

@@ -27,6 +27,7 @@ def test_usf_build_matches_reference_values(data):
         assert len(network.norms("null", "none", "true", reverse=True))
 
 
+@pytest.mark.slow
 def test_usf_out_degree_verdict_is_single_peaked(usf):
     fit = usf.power_law("out", resamples=50)
     assert "single-peaked" in fit.verdict

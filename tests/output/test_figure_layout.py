@@ -81,6 +81,7 @@ def test_checker_reports_a_phrase_that_bypasses_the_wording():
     assert list_untranslated_words(plot, ["Title", "Caption of sea"], ["sea"])[1] == {"Caption", "of"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "compute",
     [

@@ -39,6 +39,7 @@ def noto_fonts():
         skip_or_fail("The Noto fonts are not installed.")
 
 
+@pytest.mark.slow
 def test_other_scripts_get_installed_fonts_without_a_message(noto_fonts, caplog, recwarn):
     figure = draw_words(WORDS)
     assert list_figure_faults(figure) == []
@@ -54,6 +55,7 @@ def test_cjk_font_is_that_of_the_language(word, region, noto_fonts):
     assert draw_words([word]).style.fonts == ("DejaVu Sans", f"Noto Sans CJK {region}")
 
 
+@pytest.mark.slow
 def test_missing_fonts_give_one_message(monkeypatch, caplog, recwarn):
     entries = [item for item in font_manager.fontManager.ttflist if item.fname.startswith(matplotlib.get_data_path())]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", entries)
@@ -66,11 +68,13 @@ def test_missing_fonts_give_one_message(monkeypatch, caplog, recwarn):
     assert len(recwarn) == 0
 
 
+@pytest.mark.slow
 def test_saving_again_and_drawing_again_give_equal_bytes():
     figures = [draw_words(["sea", "море"])] * 2 + [draw_words(["sea", "море"])]
     assert len({tuple(figure.to_bytes(name, dpi=72) for name in FILE_FORMATS) for figure in figures}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("font", ["DejaVu Sans", "Not Installed"])
 def test_svg_text_is_not_cut_in_a_browser(font, page):
     svg = draw_words(["sea", "море"]).to_bytes("svg").decode()

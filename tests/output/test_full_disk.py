@@ -66,6 +66,7 @@ def test_report_fails_cleanly(network, check_failed_write):
     check_failed_write("a.html", lambda path: network.report(path, force=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", ["png", "svg", "pdf"])
 def test_plot_fails_cleanly(check_failed_write, extension):
     figure = draw_figure(lambda style: Plot(style, 200))

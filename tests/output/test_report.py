@@ -104,6 +104,7 @@ def test_any_result_gives_a_section_that_explains_its_columns(survey):
     assert all(f"{header}: " in table.note for table in tables for header in table.headers)
 
 
+@pytest.mark.slow
 def test_both_formats_have_equal_bytes_after_a_rebuild_in_another_directory(monkeypatch):
     monkeypatch.setattr(report_sections, "create_figures", CREATE_FIGURES)
     monkeypatch.setattr("assocnet.analyses.report.stimuli.MAX_PLOTTED_STIMULI", 0)

@@ -47,6 +47,7 @@ def create_random_counts(seed):
     return Counts.from_pairs(pd.Index(SPECIAL_WORDS), stimuli, reactions, counts, rng.integers(200, 400, size))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", TABLE_FORMATS)
 def test_rebuilt_graph_has_equal_norms(extension):
     source = write_file("a.csv", "cue,response,count,asked\ncat,dog,49,127\ncat,-ish,20,127\ncat,=1+1,3,127\n")

@@ -83,3 +83,8 @@ def test_command_prints_findings_then_notes_then_the_table_and_its_columns():
     indices = [output.index(part) for part in parts]
     assert (indices[0], indices) == (0, sorted(indices))
     assert "Columns:" not in run_cli(*arguments, "--format", "csv").output
+
+
+def test_a_name_is_not_broken_in_a_table_that_is_too_wide():
+    columns = [TextColumn(name, ["mean_reciprocal_rank"], False) for name in "abcd"]
+    assert "\n".join(format_table(columns, 80)).count("mean_reciprocal_rank") >= len(columns)

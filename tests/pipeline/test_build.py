@@ -70,6 +70,7 @@ def test_failed_build_keeps_the_previous_graph(db, monkeypatch):
     assert get_rows("query", "MATCH ()-[r:RESPONSE]->() RETURN count(r) AS n", "--db", db) == [{"n": 7}]
 
 
+@pytest.mark.slow
 def test_background_stage_gives_the_same_graph_and_reports_its_failure(tmp_path, monkeypatch):
     answers = simulate(200)
     cypher = "MATCH (w:Word)-[:MEMBER_OF]->(c:Cluster) RETURN w.text, w.community, c.id ORDER BY w.text"

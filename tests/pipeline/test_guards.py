@@ -44,6 +44,7 @@ def test_missing_file_is_refused_until_forced(db):
     assert build_answers("--seed", 1) == 240
 
 
+@pytest.mark.slow
 def test_erosion_is_measured_from_the_peak():
     create_project()
     write_answers("in/a.csv", range(19))
@@ -54,6 +55,7 @@ def test_erosion_is_measured_from_the_peak():
     assert "renamed.csv had 60 answers, and now has 54" in get_error_message("build")
 
 
+@pytest.mark.slow
 def test_erosion_is_measured_across_renamed_exports():
     create_project()
     Path("in/a.csv").unlink()
@@ -66,6 +68,7 @@ def test_erosion_is_measured_across_renamed_exports():
     assert "a2.csv had 300 answers, and now has 282" in get_error_message("build")
 
 
+@pytest.mark.slow
 def test_answers_may_move_to_other_files():
     create_project()
     Path("in/a.csv").unlink()
@@ -87,6 +90,7 @@ def test_export_may_be_deleted_after_a_newer_one_has_joined():
     assert build_answers() == 50
 
 
+@pytest.mark.slow
 def test_settings_explain_a_loss():
     create_project()
     exclusions = [f"--exclude={id_}" for id_ in range(10)]
@@ -118,6 +122,7 @@ def test_missing_table_of_respondents_is_refused():
     assert "people.csv, a table of respondents, is gone" in get_error_message("build")
 
 
+@pytest.mark.slow
 def test_repeated_pattern_is_guarded_without_a_settings_file():
     paths = [write_answers(f"{name}/answers.csv", range(start, start + 20)) for name, start in [("x", 0), ("y", 50)]]
     write_answers("x/other.csv", range(100, 120))
@@ -138,6 +143,7 @@ def test_files_may_be_omitted_if_half_the_answers_remain():
     assert build_answers("in/a.csv", "in/b.csv") == 120
 
 
+@pytest.mark.slow
 def test_small_study_does_not_replace_the_project_database(db):
     create_project(db)
     write_answers("try.csv", [900])
@@ -154,6 +160,7 @@ def test_demo_is_replaced_without_force():
     create_project()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["", "20,cat,dog\n20,day,night\n"], ids=["shorter", "longer"])
 def test_file_cut_in_its_last_cell_is_refused(suffix):
     create_project()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import pytest
 
 import assocnet
 from assocnet.config.build import FILES_KEY, LIBRARIES_KEY, BuildSettings
@@ -59,6 +60,7 @@ def list_opened_files(action):
     return {path.name for path in paths if path.absolute().parent == Path.cwd() and path.is_file()}
 
 
+@pytest.mark.slow
 def test_every_file_that_a_build_opens_is_recorded_and_named_when_it_changes():
     options = {name: write_file(f"{name}.txt", text) for name, text in FILE_TEXTS.items()}
     options["cloze"] = FORMAT_3.extract_file("cloze.sqlite")

@@ -49,6 +49,7 @@ def run_build():
     return json.loads(next(line for line in log_lines if line.startswith("{")))
 
 
+@pytest.mark.slow
 def test_build_logs_a_summary_and_rejects_data_loss(db):
     write_file("assocnet.toml", f'inputs = ["in*.csv"]\nonly = "load"\ndb = "{db}"\n')
     write_file("in1.csv", SMALL_STUDY)
@@ -134,6 +135,7 @@ def run_with_resource_limit(limit, size, *arguments):
     )
 
 
+@pytest.mark.slow
 def test_failed_write_keeps_the_previous_file():
     initial_status = get_rows("build", write_file("a.csv", SMALL_STUDY))
     process = run_with_resource_limit(resource.RLIMIT_FSIZE, 100_000, "build", "a.csv", "--force", "--only=load")

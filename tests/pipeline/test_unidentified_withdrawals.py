@@ -24,6 +24,7 @@ def list_exclusions(respondent_ids):
     return [f"--exclude={respondent_id}" for respondent_id in respondent_ids]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("added_rows", "excluded_ids"), [("", "2"), ("", "124"), (NEW_ROWS, "24")])
 def test_incomplete_list_is_refused_until_it_is_completed(build_without_record, added_rows, excluded_ids):
     build_without_record(write_file("a.csv", STUDY), *list_exclusions("23"))
@@ -38,6 +39,7 @@ def test_further_withdrawal_is_accepted(build_without_record):
     assert build("a.csv", *list_exclusions("23")) == {"cat", "dog", "sun", "moon", "hot"}
 
 
+@pytest.mark.slow
 def test_deleted_rows_need_the_override_which_keeps_the_list_in_force(build_without_record):
     build_without_record(write_file("a.csv", STUDY), "--exclude", 3)
     arguments = [write_file("a.csv", STUDY_WITHOUT_3), *list_exclusions("23")]
@@ -53,6 +55,7 @@ def test_renewed_consent_restores_the_respondent(build_without_record):
     assert "secret" in build("a.csv", "--force")
 
 
+@pytest.mark.slow
 def test_shifted_row_number_is_refused(build_without_record):
     build_without_record(*write_form(range(1, 5)), "--exclude", 2)
     assert "not in the graph: '1', '3'" in get_refusal(*write_form(range(5)), "--exclude", 2)
@@ -67,6 +70,7 @@ def test_personal_ids_are_compared_by_answers_and_not_printed(build_without_reco
     assert "secret" not in build("a.csv", "--exclude", "b@example.org")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("replacement", ["corpus", "demo"])
 def test_count_survives_a_corpus_or_the_demo(build_without_record, replacement, monkeypatch):
     build_without_record(write_file("a.csv", STUDY), "--exclude", 3)

@@ -54,6 +54,7 @@ def test_emptied_or_replaced_exclusion_file_is_refused(excluded_ids):
     assert "'3'" in get_refusal("a.csv", "--exclude-file", write_file("ids.txt", excluded_ids))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "options", "expected_id"),
     [
@@ -78,6 +79,7 @@ def test_id_that_loses_its_prefix_is_told_from_the_same_id_in_another_file():
     assert "'3'" in get_refusal("a.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_content", [STUDY, STUDY_WITHOUT_3])
 def test_record_survives_a_build_without_the_respondent(first_content):
     build(write_file("a.csv", first_content), "--exclude", 3)
@@ -85,6 +87,7 @@ def test_record_survives_a_build_without_the_respondent(first_content):
     assert "'3'" in get_refusal(write_file("a.csv", STUDY))
 
 
+@pytest.mark.slow
 def test_copy_in_an_added_file_is_refused():
     build(write_file("a.csv", STUDY), "--exclude", 3)
     write_file("b.csv", STUDY + "5,cat,fur\n")
@@ -92,6 +95,7 @@ def test_copy_in_an_added_file_is_refused():
     assert "secret" not in build("a.csv", "b.csv", "--duplicates", "drop", "--exclude", "a.csv:3", "--force")
 
 
+@pytest.mark.slow
 def test_data_without_ids_needs_the_option_once():
     build(write_file("a.csv", STUDY), "--exclude", 3)
     assert "no respondent ids" in get_refusal("a.csv", "--ignore", "id")
@@ -100,6 +104,7 @@ def test_data_without_ids_needs_the_option_once():
     assert "'3'" in get_refusal("a.csv")
 
 
+@pytest.mark.slow
 def test_new_study_with_the_same_ids_needs_the_option_once():
     build(write_file("a.csv", STUDY), "--exclude", 3)
     assert "--restore-withdrawn" in get_refusal(write_file("b.csv", OTHER_STUDY))
@@ -108,6 +113,7 @@ def test_new_study_with_the_same_ids_needs_the_option_once():
     assert "'3'" in get_refusal("a.csv")
 
 
+@pytest.mark.slow
 def test_shifted_row_number_is_refused_with_the_new_number(db):
     build(*write_form(range(5)), "--exclude", 3, db=db)
     arguments = write_form(range(1, 5))
@@ -115,6 +121,7 @@ def test_shifted_row_number_is_refused_with_the_new_number(db):
     assert build(*arguments, "--exclude", 2, "--force", db=db) & {"secret", "milk"} == {"milk"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_timestamps", [True, False])
 def test_outdated_row_number_does_not_drop_another_respondent(has_timestamps):
     build(*write_form(range(5), has_timestamps), "--exclude", 3)
@@ -128,6 +135,7 @@ def test_outdated_row_number_does_not_drop_another_respondent(has_timestamps):
     assert "milk" not in build(*deleted, "--exclude", 3, "--force")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_timestamps", [True, False])
 def test_edited_row_is_recognised(has_timestamps):
     build(*write_form(range(5), has_timestamps), "--exclude", 3)
@@ -136,6 +144,7 @@ def test_edited_row_is_recognised(has_timestamps):
     assert "edited" not in build(*arguments, "--exclude", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_timestamps", [True, False])
 def test_respondent_with_the_same_answers_does_not_block_builds(has_timestamps):
     rows = [*FORM_ROWS, "dog,moon"]
@@ -204,6 +213,7 @@ def test_keys_are_stable_because_graphs_store_their_digests():
     assert identity.partial_keys == ("id p7", "answers 14359501990573043325")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", [STUDY, STUDY_WITHOUT_3])
 def test_unique_words_leave_imported_models(db, content):
     build(write_file("a.csv", STUDY), db=db)

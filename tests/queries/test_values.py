@@ -323,6 +323,7 @@ def test_models_matches_each_words_neighbours(answers):
         assert_rows_equal(network.query("models"), pd.DataFrame(rows), "model edges mean_stability")
 
 
+@pytest.mark.slow
 def test_cooccurrences_matches_the_analysis_after_a_default_build_and_an_import(db):
     sea = simulate_lists()
     answers = pd.concat([sea, sea.head(200).assign(stimulus="lake")])
@@ -337,6 +338,7 @@ def test_cooccurrences_matches_the_analysis_after_a_default_build_and_an_import(
             assert_rows_equal(actual, expected, "reaction other respondents jaccard")
 
 
+@pytest.mark.slow
 def test_list_links_matches_the_export_after_a_build_and_an_import(db):
     sea = simulate_lists().assign(weight="heavy")  # an attribute of another type than the edges' weight
     answers = pd.concat([sea, sea.head(200).assign(stimulus="lake"), sea.head(8).assign(stimulus="pond")])

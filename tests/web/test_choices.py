@@ -64,6 +64,7 @@ def test_only_the_words_own_group_is_coloured_in_the_tree(demo, threshold, group
     assert coloured_words == (members if group_size > 1 else set())
 
 
+@pytest.mark.slow
 def test_siblings_opens_with_findings_marks_the_own_group_and_reports_a_moved_threshold(page, demo):
     tree = demo.sibling_tree()
     open_view(page, "siblings", word="trout", threshold=0.501)
@@ -97,6 +98,7 @@ def test_typed_words_survive_other_queries_an_error_and_back(page):
     assert read_fields(page) == typed_fields | {"source": ""}
 
 
+@pytest.mark.slow
 def test_attribute_moves_to_the_next_query_which_takes_a_range(page, demo):
     open_view(page, "queries", name="groups", attribute="age", word="work")
     assert select_option(page, "name", "group_reactions")["attribute"] == "age"
@@ -107,6 +109,7 @@ def test_attribute_moves_to_the_next_query_which_takes_a_range(page, demo):
     assert read_table(find_table(page, "Result"))["answers"].astype(int).tolist() == expected
 
 
+@pytest.mark.slow
 def test_equal_models_are_reported_and_stay_selected(page, demo):
     open_view(page, "neighbours", word="work", other="GENDER=female")
     assert page.locator("select[name=other]").input_value() == "gender=female"

@@ -88,6 +88,7 @@ def test_completion_can_be_restricted_to_stimuli(page, expect):
     expect(page.locator("#stimuli option")).to_have_count(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("view", "key", "arguments"),
     [
@@ -136,6 +137,7 @@ def test_query_without_its_data_says_what_it_needs(page, expect, network):
     expect(page.locator(".empty")).to_have_text("Nothing in the graph matches these values.")
 
 
+@pytest.mark.slow
 def test_back_restores_the_dropdown_of_the_shown_results(page, expect):
     open_view(page, "queries", name="evoked_by", word="врач", top=3)
     with page.expect_navigation():
@@ -169,6 +171,7 @@ def test_arrow_keys_move_the_slider_and_it_keeps_the_focus(page, expect, network
         expect(page.locator("h2").last).to_have_text(re.compile(f"^{len(tree.groups(level))} groups? at {level}$"))
 
 
+@pytest.mark.slow
 def test_siblings_opens_on_the_whole_group_and_its_id_can_be_pasted(page, expect, network):
     open_view(page, "siblings", word="coin7")
     assert sorted(page.locator(".own-group a").all_inner_texts()) == sorted(COINS)
@@ -187,6 +190,7 @@ def test_tree_labels_part_of_a_group_as_a_part(network, monkeypatch):
     assert [text.get_text() for text in axes.texts] == [f"{len(words)} of 60"]
 
 
+@pytest.mark.slow
 def test_neighbours_marks_shared_words_and_tests_the_groups(page, expect, network):
     expected = network.where(specialization=["medicine", "engineering"]).neighbours("cell", by="specialization")
     shared_words = set(expected[GROUP_MODELS["model"]]) & set(expected[GROUP_MODELS["other"]])
@@ -199,6 +203,7 @@ def test_neighbours_marks_shared_words_and_tests_the_groups(page, expect, networ
     expect(page.locator(".findings p").first).to_contain_text(format_p_value(expected["p_value"][0]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("view", "arguments", "title", "file_name", "subject"),
     [
@@ -239,6 +244,7 @@ def test_every_column_of_every_named_query_is_explained():
         assert set(names) == columns.keys() != set(), query.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [390, 1280])
 def test_figure_labels_are_readable(page, width):
     resize_page(page, width)
@@ -250,6 +256,7 @@ def test_figure_labels_are_readable(page, width):
     assert 11 <= min(font_points) * pixels_per_point <= 14
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("view", "arguments"),
     [

@@ -13,6 +13,7 @@ from tests.web.clipping import load_figures
 GROUPS_URL = "/groups?by=location&word=city&download=result.figure"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file_format", ["svg", "pdf", "png"])
 def test_download_equals_the_saved_figure(survey_page, survey, file_format):
     open_view(survey_page, "groups", by="location", word="city")
@@ -59,6 +60,7 @@ def test_parameters_are_shown_and_downloaded(survey_page, survey):
     assert record["columns"]["low"] == expected.describe_columns()["low"]
 
 
+@pytest.mark.slow
 def test_macro_renders_a_whole_result_for_a_page_and_for_a_notebook(page, survey):
     result = survey.comparison("location")
     render = TEMPLATES.get_template("parts.html").module.result

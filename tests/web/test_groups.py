@@ -139,6 +139,7 @@ def test_two_data_sets_show_their_agreement_and_only_what_they_have(page):
     assert "omitted from “old”" in page.inner_text("main")
 
 
+@pytest.mark.slow
 def test_plot_of_many_groups_draws_the_largest():
     groups = [f"g{index}" for index in range(9) for _ in range(6 + index)]
     table = pd.DataFrame({"respondent": range(90), "gender": groups, "stimulus": "cat", "reaction": ["a", "b"] * 45})

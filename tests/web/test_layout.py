@@ -31,6 +31,7 @@ def page(browser, tmp_path_factory):
         yield context.new_page()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("view", "arguments"),
     [
@@ -48,6 +49,7 @@ def test_screen_leads_with_findings_explains_its_columns_and_clips_nothing(page,
     assert page.locator("main :is(.findings, table, figure)").first.get_attribute("class") == "findings"
 
 
+@pytest.mark.slow
 def test_phone_names_a_theme_that_differs_within_two_screenfuls(page):
     resize_page(page, 390)
     open_view(page, "groups", by="party", outcome="themes")

@@ -1,9 +1,12 @@
 """The explorer's Overview screen, in a real browser."""
 
+import pytest
+
 from tests.web.accessibility import check_accessibility
 from tests.web.browsing import download_table, find_table, open_view, read_findings, read_table, serve_explorer
 
 
+@pytest.mark.slow
 def test_few_stimuli_lead_with_their_themes(survey_page, expect, survey):
     open_view(survey_page, "overview")
     assert survey_page.locator("h2").first.inner_text() == "The largest themes of each stimulus"

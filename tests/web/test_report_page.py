@@ -40,6 +40,7 @@ def report_path(tmp_path_factory):
         return network.report(directory / "report.html")
 
 
+@pytest.mark.slow
 def test_report_loads_offline_and_is_legible_on_a_phone(page, report_path):
     page.context.set_offline(True)
     page.set_viewport_size({"width": 390, "height": 800})

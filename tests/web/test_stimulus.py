@@ -15,6 +15,7 @@ def check_download(page, title, expected, file_name, group):
     pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False)
 
 
+@pytest.mark.slow
 def test_everyone_has_all_four_parts(survey_page, survey):
     open_view(survey_page, "stimulus")
     assert survey_page.inner_text("h1") == "city"
@@ -77,6 +78,7 @@ def test_part_that_does_not_fit_says_why(survey_page):
     assert len(read_table(find_table(survey_page, "Reactions"))) == 3
 
 
+@pytest.mark.slow
 def test_miss_keeps_the_form(survey_page):
     assert open_view(survey_page, "stimulus", word="music", by="team", group="solo").status == 400
     assert survey_page.get_by_role("alert").inner_text().endswith("withheld. Choose another in “Group”.")

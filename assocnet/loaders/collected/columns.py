@@ -38,8 +38,13 @@ def create_column_name(name: str, used_names: Collection[str], is_rating: bool =
     )
 
 
+def is_reserved_name(name: str, is_rating: bool) -> bool:
+    """Return whether a build would read a question or a rating of this name as something else."""
+    return name in _RESERVED_NAMES or (is_rating and (name in DEMOGRAPHIC_ALIASES or is_stimulus_rating(name)))
+
+
 def _is_valid_name(name: str, is_rating: bool) -> bool:
-    if name in _RESERVED_NAMES or (is_rating and (name in DEMOGRAPHIC_ALIASES or is_stimulus_rating(name))):
+    if is_reserved_name(name, is_rating):
         return False
     try:
         return normalise_attribute_name(name) == name

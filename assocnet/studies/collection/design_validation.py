@@ -13,15 +13,12 @@ from assocnet.config.options import Options, as_list
 from assocnet.config.settings_file import COLLECTION_KEY, NON_BUILD_KEYS
 from assocnet.core import limits
 from assocnet.core.errors import InputError, UnknownNameError, format_list
-from assocnet.core.responses import DATASET
 from assocnet.core.text import normalise_text
+from assocnet.loaders.collected.columns import is_reserved_name
 from assocnet.loaders.layouts.layout import normalise_attribute_name
-from assocnet.loaders.layouts.measures import EDGE_PROPERTIES
-from assocnet.loaders.layouts.vocabulary import DEMOGRAPHIC_ALIASES
 
 ALL_TEXTS = DEFAULT_TEXTS | PAPER_TEXTS
 PLACEHOLDER_PATTERN = re.compile(r"\{([^{}]*)\}")
-_STORE_COLUMNS = (DATASET, "trial", "outcome", "first_key_ms", "submit_ms", "finished", "asked")
 _INSTRUCTION_PLACEHOLDERS = ("answers", "seconds", "unknown", "no_more")
 _LANGUAGE_TAG_PATTERN = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 
@@ -110,9 +107,8 @@ def _check_names(design: Design) -> None:
             stored_name = normalise_attribute_name(name)
         except InputError as error:
             raise _create_error(key, f"is invalid: {error}") from None
-        reserved_names = [*_STORE_COLUMNS, *([*EDGE_PROPERTIES, *DEMOGRAPHIC_ALIASES] if key == "rating.name" else [])]
-        if stored_name in reserved_names:
-            raise _create_error(key, f"is {name!r}, which is reserved. Avoid {', '.join(reserved_names)}.")
+        if is_reserved_name(stored_name, is_rating=key == "rating.name"):
+            raise _create_error(key, f"is {name!r}, which is reserved. Choose another, such as 'my_{stored_name}'.")
         if stored_name != name:
             raise _create_error(key, f"must be in lower case and without spaces: write {stored_name!r}, not {name!r}.")
         if (first_key := keys_by_name.setdefault(name, key)) != key:

@@ -36,6 +36,7 @@ def test_measures_equal_those_of_sets_of_pairs(seed):
     assert measure_agreement(*map(make_counts, dense)).tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6))
 def test_each_restored_answer_is_a_singleton_of_its_group(seed):
     rng = np.random.default_rng(seed)

@@ -142,6 +142,7 @@ def test_p_values_are_uniform_under_random_labels(options):
     assert stats.kstest(overall["p_value"], "uniform").pvalue > 0.01
 
 
+@pytest.mark.slow
 def test_unequal_stimulus_exposure_does_not_inflate_false_positives():
     rng = np.random.default_rng(0)
     overall = []

@@ -25,6 +25,7 @@ def test_adjusted_means_match_least_squares():
     np.testing.assert_allclose(means, [baseline, baseline + coefficients[0]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("adjust", "true_mean"), [(False, 12.9), (True, 12.0)])
 def test_intervals_have_nominal_coverage(adjust, true_mean):
     rng = np.random.default_rng(0)

@@ -40,6 +40,7 @@ def test_identical_positions_are_not_a_difference_and_separate_ones_are():
     assert run_position_test(np.eye(2)[labels.astype(int)], labels, 99, rng) == 0.01
 
 
+@pytest.mark.slow
 def test_position_test_keeps_its_level_for_a_small_variable_group():
     method = METHODS[0]._replace(run_range=(500, 500))
     assert 0.02 <= measure_cell(method, Cell("more spread", 50, 0.1)).rate <= 0.07

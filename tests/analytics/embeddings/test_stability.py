@@ -13,6 +13,7 @@ from assocnet.simulated import simulate
 from validation import stability as validation
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("condition", [None, validation.MEDICINE])
 def test_stability_is_calibrated_on_halves(condition):
     sample = validation.create_sample(simulate(1200), condition)

@@ -113,6 +113,7 @@ def simulate_noise(respondents, seed):
     return validation.shuffle_answers(simulate_themes(8, respondents=respondents, list_length=4), True, seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("respondents", "list_count"), [(30, 1), (100, 1), (50, 3)])
 def test_shuffled_lists_rarely_have_themes_even_if_each_is_repeated(respondents, list_count):
     answers = simulate_noise(respondents, 0)

@@ -186,6 +186,7 @@ def test_suggested_spelling_gives_the_rows_of_the_rejected_query(cypher, templat
     assert run_query(demo, portable_cypher) == run_query(neo4j_demo, portable_cypher) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pattern",
     [

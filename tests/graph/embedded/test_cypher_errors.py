@@ -52,6 +52,7 @@ TEMPLATES = [
 ]
 
 
+@pytest.mark.slow
 @given(st.sampled_from(["w", "w.text", "w.code", "[1]", "absent"]), st.lists(st.sampled_from(TEMPLATES), max_size=3))
 def test_no_error_contains_generated_text(demo, expression, templates):
     for template in templates:

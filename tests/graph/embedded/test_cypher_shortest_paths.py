@@ -48,6 +48,7 @@ def get_sorted_rows(network, cypher):
     return sorted(json.dumps(row, sort_keys=True) for row in table.where(table.notna(), None).to_numpy().tolist())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edge", EDGES)
 def test_paths_between_all_pairs_equal_those_of_neo4j(edge, networks):
     embedded, neo4j = networks

@@ -62,6 +62,7 @@ def test_database_that_replaces_the_demo_is_new():
     assert get_mode() == 0o600
 
 
+@pytest.mark.slow
 def test_rebuild_and_import_keep_the_mode(caplog):
     write_file("a.csv", SMALL_STUDY).chmod(0o600)
     build_graph()

@@ -57,6 +57,7 @@ def simulated_windows(monkeypatch):
     monkeypatch.setattr(windows, "REPLACE_TIMEOUT_SECONDS", 30)
 
 
+@pytest.mark.slow
 def test_windows_rebuild_with_idle_readers(simulated_windows):
     with build_study() as network, start_python(READER_SCRIPT) as reader:
         assert len(network.answers()) == 7
@@ -65,6 +66,7 @@ def test_windows_rebuild_with_idle_readers(simulated_windows):
         assert reader.communicate("\n")[0] == "8\n"
 
 
+@pytest.mark.slow
 def test_windows_rebuild_with_a_reader_that_is_never_idle(simulated_windows, monkeypatch):
     monkeypatch.setattr(windows, "IDLE_TIMEOUT_SECONDS", 600)
     stop_event = threading.Event()
@@ -85,6 +87,7 @@ def test_windows_rebuild_with_a_reader_that_is_never_idle(simulated_windows, mon
         assert reader.result() <= {7, 8}
 
 
+@pytest.mark.slow
 def test_windows_rebuild_during_an_export_writes_one_build(simulated_windows, monkeypatch):
     summarize_stimuli = export._ANALYSES["stimuli"].call_function
     pending_inputs = [LARGER_STUDY]

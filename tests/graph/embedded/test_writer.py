@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 import assocnet
 from assocnet.graph.embedded import writer
@@ -12,6 +13,7 @@ QUERIES = [
 ]
 
 
+@pytest.mark.slow
 def test_deferred_null_columns_give_the_same_results(tmp_path, monkeypatch):
     answers = simulate(100)
     with assocnet.build(answers, tmp_path / "expected.db", only="load") as network:

@@ -8,6 +8,7 @@ from assocnet.graph.neo4j import disk_space
 from tests.helpers import SMALL_STUDY, get_error_message, get_rows, write_file
 
 
+@pytest.mark.slow
 def test_build_and_import_stop_before_writing(neo4j, admin, monkeypatch):
     expected = get_rows("build", write_file("a.csv", SMALL_STUDY), "--only", "load", "--db", neo4j)
     write_file("t.csv", "cat,dog,0.9\n")
@@ -18,6 +19,7 @@ def test_build_and_import_stop_before_writing(neo4j, admin, monkeypatch):
     assert get_rows("status", "--db", neo4j) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("free_bytes", "has_staged_data"), [(disk_space.RESERVED_BYTES, False), (0, True)])
 def test_build_stops_when_the_disk_fills_during_the_write(neo4j, admin, monkeypatch, free_bytes, has_staged_data):
     def count_staged_nodes():

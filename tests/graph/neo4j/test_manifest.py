@@ -33,6 +33,7 @@ def test_deletion_is_reported_and_rebuilt(neo4j, admin, has_manifest):
     assert len(get_rows("status", "--history", "--db", neo4j)) == 2 + len(DELETIONS)
 
 
+@pytest.mark.slow
 def test_deleting_user_data_is_not_reported(neo4j, admin):
     with assocnet.build(write_file("a.csv", SMALL_STUDY), neo4j, only="load") as network:
         admin("MATCH (w:Word {text: 'bone'}) CREATE (w)-[:NEIGHBOUR {model: 'mine'}]->(w)")

@@ -35,6 +35,7 @@ def test_import_keeps_user_properties_and_labels(network, admin, monkeypatch, ma
     assert admin(cypher) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_edges", [0, 1000])
 def test_user_edges_survive_rebuild_replacement_and_removal(network, neo4j, admin, monkeypatch, max_edges):
     monkeypatch.setattr(model_update, "read_max_transaction_edges", lambda session: max_edges)

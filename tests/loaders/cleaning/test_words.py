@@ -63,6 +63,7 @@ def test_misspellings_output_is_a_valid_corrections_file():
     assert get_rows("misspellings", "--language", "en") == []
 
 
+@pytest.mark.slow
 def test_german_nouns_are_lemmatised_as_typed():
     answers = read_answers(CASES / "german_nouns.csv", columns="stimulus reaction", language="de", nodes="lemmas")
     assert Counter(answers) == {("urlaub", "garten"): 2, ("urlaub", "berg"): 2, ("urlaub", "sonne"): 1}

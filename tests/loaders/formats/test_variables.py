@@ -67,6 +67,7 @@ def test_labelled_rating_is_an_answer_measure():
     assert load_case("labelled_scales.sav").responses.answers["rating"].mean() == pytest.approx(3.175)
 
 
+@pytest.mark.slow
 def test_labelled_attribute_is_ordered_and_gives_the_trend_of_its_numbers():
     path = CASES / "labelled_scales.sav"
     with assocnet.build(pyreadstat.read_sav(path)[0], "n.db", attribute=["ideology"], only="load"):

@@ -96,6 +96,7 @@ class TestProduct:
         written = write_study(combination, tmp_path)
         follow_questions(written, get_full_options(written), max_rounds=0)
 
+    @pytest.mark.slow
     def test_conventional_names_give_the_right_result_or_a_question(self, combination, tmp_path):
         written = write_study(combination, tmp_path)
         follow_questions(written, get_required_options(written), MAX_QUESTION_ROUNDS)

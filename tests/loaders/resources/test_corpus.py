@@ -51,6 +51,7 @@ def test_tokens_exclude_surrounding_punctuation(chunk, words):
     assert split_tokens(chunk, None) == words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [[], ["--linkage", "average"], ["--linkage", "pooled"]])
 def test_corpus_siblings_need_no_database(method, tmp_path):
     rows = get_rows("siblings", "--corpus", write_file("a.txt", TEXT), "--min-count", 2, "--groups", *method)
@@ -58,6 +59,7 @@ def test_corpus_siblings_need_no_database(method, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
 
 
+@pytest.mark.slow
 def test_stored_tree_matches_corpus_tree(db):
     corpus = ["--corpus", write_file("a.txt", TEXT), "--min-count", 2]
     get_rows("build", write_file("a.csv", SMALL_STUDY), "--db", db)

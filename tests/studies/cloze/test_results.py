@@ -22,6 +22,7 @@ def test_results_give_the_right_trials_and_say_that_accuracy_is_a_mean_over_pair
     assert "mean over pairs" in run_cli("cloze", "results").stderr
 
 
+@pytest.mark.slow
 def test_each_kind_has_its_own_correlation():
     store = ClozeStore(Path("cloze.sqlite"))
     right_counts = [0, 1, 2, 3]

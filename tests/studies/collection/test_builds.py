@@ -36,6 +36,7 @@ def build_own_words(*inputs, **options):
     return sorted(int(word.removeprefix("own")) for word in words if word.startswith("own"))
 
 
+@pytest.mark.slow
 def test_withdrawals_pass_the_guard_and_stay_recorded():
     add_answers(range(5))
     shutil.copy(STORE, "older.sqlite")

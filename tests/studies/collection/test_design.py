@@ -172,6 +172,7 @@ def test_other_editors_keep_the_design(has_file):
         ('question = [{ name = "rating", text = "?" }]\nrating = { text = "?" }', "`collect.rating.name` repeats"),
         ('question = [{ name = "stimulus", text = "?" }]', "`collect.question[1].name` is invalid"),
         ('question = [{ name = "dataset", text = "?" }]', "which is reserved"),
+        ('rating = { text = "?", name = "stimulus_size" }', "which is reserved"),
         ('question = [{ name = "Home town", text = "?" }]', "write 'home_town'"),
         ('question = [{ name = "a", text = " " }]', "`collect.question[1].text` is empty"),
         ('question = [{ name = "a", text = "?", choices = ["x", "X"] }]', "`collect.question[1].choices` has"),

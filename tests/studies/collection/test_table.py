@@ -46,6 +46,7 @@ def read_graph(db):
     return graph.nodes, [table.astype(str).sort_values(list(table)).to_numpy().tolist() for table in edges]
 
 
+@pytest.mark.slow
 def test_a_store_of_format_1_and_its_export_build_to_the_same_graph(format_1_store):
     with assocnet.build() as network:
         cypher = "MATCH (w:Word) WHERE w.is_stimulus RETURN w.text, w.answers, w.unknown_answers, w.missing_answers"

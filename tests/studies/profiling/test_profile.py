@@ -51,6 +51,7 @@ def test_invalid_author_tables_are_rejected():
     assert "5 authors" in get_error_message("profile", write_file("a.csv", "author,gender,text\na,f,b\nb,m,c\n"))
 
 
+@pytest.mark.slow
 def test_minority_label_is_predicted():
     study = simulate_authors(0.5).query("lang == 'en'").drop_duplicates()
     imbalanced = pd.concat([study.query("label == 'a'"), study.query("label == 'b'").head(8)])

@@ -87,6 +87,7 @@ def test_cluster_output_matches_local_output_after_worker_failure(vectors, monke
     assert Path("cluster.csv").read_bytes() == Path("local.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_trained_thesaurus_recovers_planted_synonyms_and_can_be_imported():
     import_or_skip("fasttext")
     import_or_skip("simplemma")

@@ -1,6 +1,7 @@
 import tempfile
 
 import numpy as np
+import pytest
 
 from assocnet.analytics.numerics.nearest import nearest_neighbours
 from assocnet.studies.thesaurus.training import SkipGramOptions, train_skip_gram
@@ -15,6 +16,7 @@ import_or_skip("fasttext")
 OPTIONS = SkipGramOptions(dimensions=8, window=10, epochs=3, min_count=5, threads=1, seed=0)
 
 
+@pytest.mark.slow
 def test_vectors_depend_on_seed_but_not_on_temporary_directory(monkeypatch, tmp_path, capfd):
     lines = [" ".join(f"w{i}" for i in row) for row in np.random.default_rng(0).integers(50, size=(200, 8))]
     files = [write_file("corpus.txt", "\n".join(lines))]

@@ -79,6 +79,7 @@ def run_nginx(port, server_port):
             process.terminate()
 
 
+@pytest.mark.slow
 def test_task_runs_behind_nginx_under_a_prefix_and_no_log_identifies_anybody():
     port = find_free_port()
     origin = f"https://localhost:{port}"

@@ -234,6 +234,7 @@ def test_new_analysis_has_a_page_with_progress(client, monkeypatch, request):
     assert "There are 42 letters." in get_result(client, url)
 
 
+@pytest.mark.slow
 def test_form_runs_in_a_browser(browser, directory):
     with open_page(browser, directory) as page:
         page.get_by_role("link", name="Reactions to each stimulus").click()

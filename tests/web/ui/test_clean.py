@@ -221,6 +221,7 @@ def type_keys(page, keys):
     wait_until_idle(page)
 
 
+@pytest.mark.slow
 def test_keyboard_review(browser, tmp_path):
     with open_page(browser, write_study(tmp_path)) as page:
         type_keys(page, "acdrug\nau")

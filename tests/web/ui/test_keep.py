@@ -187,6 +187,7 @@ def test_edited_output_and_impossible_figure_need_a_choice(client):
     assert set(run_entries().values()) == {"same", "written"}
 
 
+@pytest.mark.slow
 def test_pages_are_accessible(browser, tmp_path):
     write_study(SETTINGS + '[[analysis]]\ncommand = "stimuli"\noutput = "a.csv"\n')
     run_cli("build")
