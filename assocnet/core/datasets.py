@@ -25,5 +25,5 @@ def expand_answers(words: pd.Index, rows: pd.DataFrame, measures: tuple[str, ...
         asked[stimulus] = pairs["asked"].to_numpy(np.int64)
         norms = Counts.from_pairs(words, stimulus, reaction, count, asked)
         unlisted[str(name)] = UnlistedAnswers(asked - norms.answers, norms.omitted_singletons)
-    answers = rows.drop(columns=["count", "asked"]).take(np.repeat(np.arange(len(rows)), counts))
-    return Responses(words, answers.reset_index(drop=True), measures, unlisted)
+    columns = {name: column.array.repeat(counts) for name, column in rows.drop(columns=["count", "asked"]).items()}
+    return Responses(words, pd.DataFrame(columns, copy=False), measures, unlisted)

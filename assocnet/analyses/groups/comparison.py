@@ -23,14 +23,12 @@ from assocnet.analytics.comparison.trend_comparison import TrendComparison
 from assocnet.analytics.scores.score_comparison import ScoreComparison
 from assocnet.config.options import Arguments
 from assocnet.core.errors import InputError, InsufficientDataError, format_list
-from assocnet.core.memory import release_free_memory
 from assocnet.core.messages import OptionRef
 from assocnet.graph.migrations import find_stored_form
 
 _TABLE_COLUMNS = "stimulus effect p_value q_value answers permutations drivers distance low high respondents verdict"
 _MAX_NAMED_GROUPS = 4
 _MAX_LISTED_THEMES = 3
-_MAX_RETAINED_ANSWERS = 500_000  # the allocator may keep the arrays that selecting a smaller sample freed
 _MIN_PRINTED_DISTANCE = 0.0005
 _SIZE_COLUMNS = ["share", "other_share", "difference", "low", "high"]
 ALL_OTHERS = "all others"  # as a group in `differences`
@@ -283,8 +281,6 @@ def get_comparison(context: AnalysisContext, options: Arguments) -> AttributeCom
 
 def _create_comparison(context: AnalysisContext, options: Arguments) -> AttributeComparison:
     sample = select_sample(context, options)
-    if len(sample.answers) > _MAX_RETAINED_ANSWERS:
-        release_free_memory()
     model = sample.model
     comparison_class = PropertyComparison if model.property else TrendComparison if model.is_trend else GroupComparison
     tests = (ScoreComparison if model.score else comparison_class)(

@@ -46,6 +46,13 @@ def select_sample(
     With `lists`, the sample is taken from those answers, and keeps their order and their repeated words. With
     `keeps_repeats`, it has those words too, and `is_surplus` marks the answers beyond equal list lengths.
     """
+    sample = _assemble_sample(context, options, lists, keeps_repeats)
+    return sample if sample.model.has_ids else _number_answers(sample)
+
+
+def _assemble_sample(
+    context: AnalysisContext, options: Arguments, lists: Responses | None, keeps_repeats: bool
+) -> ComparisonSample:
     model = _resolve_model(context, options)
     column_names = ["position", "list_number", *model.attributes, *model.strata, *model.covariates]
     reactions = None
@@ -133,9 +140,7 @@ def select_sample(
         complementary_cells=complementary_cells,
         study_groups=_list_study_groups(context, model, options, group_names),
     )
-    if has_ids:
-        return sample
-    return _number_answers(add_omitted_singletons(context, sample, responses, table, options.seed))
+    return sample if has_ids else add_omitted_singletons(context, sample, responses, table, options.seed)
 
 
 def _list_study_groups(

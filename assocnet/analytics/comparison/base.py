@@ -26,9 +26,11 @@ from assocnet.analytics.numerics.codes import combine_codes, count_distinct, map
 from assocnet.analytics.numerics.significance import compute_q_values
 from assocnet.core import limits
 from assocnet.core.errors import InsufficientDataError
+from assocnet.core.memory import release_free_memory
 
 MAX_BOUNDED_P_VALUE = 0.2  # a larger p-value decides nothing, so no second test is run to bound it
 _MAX_TINY_GROUP = 10
+_MAX_RETAINED_ANSWERS = 500_000
 
 
 class Units(NamedTuple):
@@ -76,6 +78,7 @@ class StimulusComparison(ABC):
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each stimulus, by ascending p-value."""
+        self._release_memory()
         with ThreadPoolExecutor(1) as pool:  # the preparation of the tests leaves a core idle
             distances = pool.submit(self.estimate_distances)
             table = self.tests
@@ -255,10 +258,16 @@ class StimulusComparison(ABC):
             raise InsufficientDataError(
                 "The covariates determine the compared attribute, so nothing is left to test. Adjust for fewer."
             )
+        self._release_memory()
         tests = run_stimulus_tests(
             self._statistic, np.flatnonzero(respondent_counts), self.permutation_count, self.seed, self._settled_q_value
         )
         return tests.set_axis(pd.Index(codes, name="stimulus")).assign(respondents=respondent_counts)
+
+    def _release_memory(self) -> None:
+        """Return the freed arrays of a large sample, which the allocator would keep beside the threads' own."""
+        if len(self.answers) > _MAX_RETAINED_ANSWERS:
+            release_free_memory()
 
     @cached_property
     def _statistic(self) -> Statistic:
