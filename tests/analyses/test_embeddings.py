@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import assocnet
+from assocnet.analytics.embeddings import overlap
 from assocnet.analytics.numerics.nearest import normalise_rows
 from assocnet.loaders.resources import word2vec
 from assocnet.simulated import simulate
@@ -32,6 +33,26 @@ def test_group_neighbours_differ_only_for_simulated_effect(demo):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("is_large", "options", "expected"),
+    [(False, {}, 4), (True, {}, 1), (True, {"alone": True}, 4), (True, {"resamples": 6}, 6)],
+)
+def test_only_large_groups_that_borrow_get_one_random_grouping(is_large, options, expected, demo, monkeypatch):
+    split_counts = []
+    monkeypatch.setattr(overlap, "_compute_random_overlaps", lambda *values: split_counts.append(values[-1]) or [1])
+    if is_large:
+        monkeypatch.setattr(overlap, "_LARGE_ANSWER_COUNT", 1000)
+    demo.neighbours("cell", by="gender", permutations=19, **options)
+    assert split_counts == [expected]
+
+
+def test_group_lists_of_an_earlier_method_are_fitted_again(demo, monkeypatch):
+    stored = demo.neighbours("cell", by="gender", permutations=19)
+    monkeypatch.setattr("assocnet.graph.migrations.GROUP_MODEL_MARKER", {"group_model_method": "a later one"})
+    monkeypatch.setattr("assocnet.analyses.similarity.neighbour_groups.read_neighbours", pytest.fail)
+    pd.testing.assert_frame_equal(demo.neighbours("cell", by="gender", permutations=19), stored)
+
+
 def test_groups_without_ids_are_tested_only_on_answers_of_different_people():
     answers = simulate(60)[["stimulus", "reaction", "gender"]]
     answers = answers[answers["stimulus"].isin(answers["stimulus"].value_counts().index[:30])]

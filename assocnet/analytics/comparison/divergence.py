@@ -125,7 +125,7 @@ def _score_stimuli(
     uniform: np.ndarray,
     respondent_labels: np.ndarray,
 ) -> np.ndarray:
-    """Return stimuli × lanes statistics. One kernel for both kinds of labels takes half as long to compile.
+    """Return stimuli × lanes statistics. One kernel for both kinds of labels compiles faster than two.
 
     The labels are `respondent_labels` (respondents × lanes) or, if that has no rows, are drawn from `uniform` (trials ×
     lanes). A stimulus with the same value in `layouts` as the previous one keeps its drawn labels.

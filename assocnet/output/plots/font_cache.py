@@ -53,7 +53,7 @@ def _open_font_streams(faces: tuple[tuple[str, int], ...], **options: Any) -> FT
 
 
 @functools.lru_cache(_EXTENT_CACHE_SIZE)
-def _measure_line(line: str, paths: tuple[str, ...]) -> tuple[float, float, float]:
+def _measure_extent(line: str, paths: tuple[str, ...]) -> tuple[float, float, float]:
     """Return the width, the height and the descent of unhinted text, in multiples of the font size."""
     font = font_manager.get_font(paths)
     font.set_size(_REFERENCE_SIZE, 72)
@@ -82,7 +82,8 @@ def cache_fonts() -> Iterator[None]:
         """A label is measured when it is laid out, and again by the SVG backend."""
         if ismath:
             return _measure_outlines(self, line, font, ismath)
-        return tuple(font.get_size_in_points() * value for value in _measure_line(line, tuple(find_font_paths(font))))
+        extent = _measure_extent(line, tuple(find_font_paths(font)))
+        return tuple(font.get_size_in_points() * value for value in extent)
 
     with (
         _replace_attribute(TextToPath, "get_text_width_height_descent", measure_text),
