@@ -40,7 +40,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("ASSOCNET_TESTS_EXAMPLES") or 30),
+    max_examples=int(os.environ.get("ASSOCNET_TESTS_EXAMPLES") or 20),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

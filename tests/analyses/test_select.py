@@ -85,6 +85,7 @@ def test_direction_holds_in_the_raw_file(options, is_valid, rated_usf, graph):
         assert is_valid(get_strength(graph, prime, target), get_strength(graph, target, prime))
 
 
+@pytest.mark.slow
 def test_error_gives_the_binding_constraint_and_the_maximum(rated_usf, rows):
     strong_rows = rows[rows["strength"] >= 0.82]
     maximum = len(nx.max_weight_matching(nx.from_pandas_edgelist(strong_rows, "cue", "target"), maxcardinality=True))
@@ -94,6 +95,7 @@ def test_error_gives_the_binding_constraint_and_the_maximum(rated_usf, rows):
     assert len(rated_usf.select_pairs(maximum, "0.82..")) == 2 * maximum
 
 
+@pytest.mark.slow
 def test_drm_list_has_the_published_strengths(rated_usf):
     table = rated_usf.select_drm_lists("sleep", top=4)
     expected = {"nap": 0.730, "doze": 0.682, "bed": 0.638, "drowsy": 0.551}
@@ -102,6 +104,7 @@ def test_drm_list_has_the_published_strengths(rated_usf):
 
 
 @pytest.mark.parametrize("targets", [("sleep", "bed", "tired", "smoke", "foot"), ()])
+@pytest.mark.slow
 def test_drm_lists_share_no_word(targets, rated_usf, graph, rows):
     table = rated_usf.select_drm_lists(*targets, length=12, avoid="nap,cash")
     assert len(table) == table["word"].nunique() == 12 * (len(targets) or 10)
@@ -115,6 +118,7 @@ def test_drm_lists_share_no_word(targets, rated_usf, graph, rows):
         assert table["target"][0] == strongest.groupby("target")["strength"].sum().idxmax()
 
 
+@pytest.mark.slow
 def test_mediated_triples_have_two_links_and_unlinked_ends(rated_usf, graph):
     table = rated_usf.select_mediated_pairs(count=60, strength="0.15..", prime_ranges={"length": "..5"})
     triples = table[["prime", "mediator", "target"]].to_numpy()

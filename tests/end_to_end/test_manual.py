@@ -15,8 +15,7 @@ from tests.end_to_end.manual.examples import CHECKS, PAGES, list_examples, list_
 from tests.end_to_end.manual.input_files import write_input_files
 from tests.helpers import get_address, import_or_skip, run_cli
 
-SLOW_PAGES = {"cloze", "comparing", "datasets", "embeddings", "fluency", "profiling", "properties", "python"}
-SLOW_PAGES |= {"reliability", "thesaurus", "tutorial", "types"}
+QUICK_PAGES = {"README", "cleaning", "graph", "neo4j", "repeating", "salience", "siblings", "themes"}
 OPTIONAL_MODULES = {"profiling": ["sklearn"], "thesaurus": ["fasttext", "pymorphy3"], "types": ["simplemma"]}
 # The pages whose blockquotes all come from their own `sh` examples.
 QUOTING_PAGES = [
@@ -45,7 +44,7 @@ def input_directory(tmp_path_factory, demo):
 
 @pytest.mark.parametrize(
     "page_name",
-    [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW_PAGES)) for name in PAGES if list_examples(name)],
+    [pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK_PAGES)) for name in PAGES if list_examples(name)],
 )
 def test_examples_give_the_expected_results(page_name, input_directory):
     for module_name in OPTIONAL_MODULES.get(page_name, []):

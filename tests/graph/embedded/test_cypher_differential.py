@@ -177,6 +177,7 @@ def test_rejection_suggests_a_portable_query(cypher, suggestion, portable_cypher
 
 
 @pytest.mark.parametrize(("cypher", "template", "alternative_regex"), RESTRUCTURED_QUERIES)
+@pytest.mark.slow
 def test_suggested_spelling_gives_the_rows_of_the_rejected_query(cypher, template, alternative_regex, demo, neo4j_demo):
     with pytest.raises(assocnet.InputError) as error:
         demo.query(cypher, PARAMETERS)

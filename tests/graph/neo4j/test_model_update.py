@@ -91,6 +91,7 @@ def test_default_heap_holds_300_000_edges_but_not_500_000(server):
         assert 300_000 < model_update.read_max_transaction_edges(session) < 500_000
 
 
+@pytest.mark.slow
 def test_memory_error_falls_back_to_a_copy_unless_edges_are_annotated(network, admin, monkeypatch):
     class MemoryPoolError(exceptions.TransientError):
         code = "Neo.TransientError.General.MemoryPoolOutOfMemoryError"

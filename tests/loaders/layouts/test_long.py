@@ -144,6 +144,7 @@ def test_measurements_get_no_role(dropped_columns):
 @pytest.mark.parametrize("name", ["worker_id", "VP", "Ps.number", "kennung"])
 @pytest.mark.parametrize("sort_column", ["participant", "cue"])
 @pytest.mark.parametrize("ids", [CODES, ANSWERS["participant"]], ids=["codes", "integers"])
+@pytest.mark.slow
 def test_respondent_is_found_under_any_name(name, sort_column, ids):
     table = ANSWERS.assign(**{name: ids}, **MEASUREMENTS).sort_values(sort_column, kind="stable")
     table = table.drop(columns=["participant", "position"]).assign(id=range(1, ROW_COUNT + 1))
